@@ -1,0 +1,1 @@
+"""Confidence-aware step-wise preference optimisation."""

@@ -1,0 +1,3 @@
+from caspo.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Critics label the steps of a solution and correct the first wrong one."""

@@ -1,0 +1,1 @@
+"""Text generation with exact per-token entropy, behind one protocol."""

@@ -1,0 +1,47 @@
+"""What every engine offers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from caspo.records import Finish, Trace
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt_ids: list[int]
+    max_tokens: int
+    temperature: float = 0.0  # 0 is greedy
+    top_p: float = 1.0
+    seed: int = 0
+    # Generation ends with the token that completes one of these in the generated text. That token is kept whole.
+    stop: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Completion:
+    trace: Trace
+    finish: Finish
+    cached_tokens: int = 0  # prompt tokens that the prefix cache supplied
+
+
+class Engine(Protocol):
+    """Callers start many requests at once; the engine batches them and caps how many are in flight.
+
+    A request that would run past the context is shortened to fit and finishes with "length".
+    """
+
+    @property
+    def context_length(self) -> int: ...
+
+    async def generate(self, request: Request) -> Completion: ...
+
+
+Messages = list[dict[str, str]]
+
+
+class Chat(Protocol):
+    """Text in and text out, which is all that a judge needs."""
+
+    async def reply(self, messages: Messages, max_tokens: int) -> str | None:
+        """The greedy reply, or None if the messages do not fit in the model's context."""
+        ...

@@ -1,0 +1,1 @@
+"""Grading, answering strategies and metrics."""

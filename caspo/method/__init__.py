@@ -1,0 +1,1 @@
+"""The method as pure logic: no torch and no I/O."""

@@ -1,0 +1,1 @@
+"""The typed recipe that holds every setting."""

@@ -1,0 +1,164 @@
+"""Every setting, with its bounds and default. docs/recipes.md explains them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from caspo.recipe.base import Settings
+from caspo.recipe.data import DataSettings
+
+Share = Annotated[float, Field(gt=0, le=1)]
+Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
+StrategyName = Literal["greedy", "cot", "self-consistency", "adaptive-consistency", "deepconf", "dipt", "cat"]
+
+PAPER_PROMPT = (
+    "Solve the following math problem efficiently and clearly.\n"
+    "Please reason step by step, and put your final answer within \\boxed{}.\n"
+    "Problem: {question}"
+)
+
+
+class EngineSettings(Settings):
+    kind: Literal["auto", "transformers", "sglang", "vllm"] = "auto"
+    url: str | None = None  # a running server of that kind, instead of an engine of our own
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"  # auto: bfloat16 on CUDA, else float32
+    context_length: PositiveInt | None = None  # by default the model's
+    tensor_parallel: PositiveInt = 1
+    data_parallel: PositiveInt = 1
+    max_in_flight: PositiveInt = 256
+    memory_fraction: Share = 0.85
+    options: dict[str, Any] = Field(default_factory=dict)  # passed to SGLang or vLLM as they are
+
+    @model_validator(mode="after")
+    def _url_needs_a_server(self) -> Self:
+        if self.url and self.kind == "transformers":
+            raise ValueError("url needs kind sglang or vllm")
+        return self
+
+
+class StepSettings(Settings):
+    delimiter: Literal["blank-line", "line"] = "blank-line"
+    max_tokens: Annotated[int, Field(ge=2)] = 256
+
+
+class ConfidenceSettings(Settings):
+    step: Literal["entropy", "probability"] = "entropy"
+    path: Literal["product", "mean"] = "product"
+
+
+class SftSettings(Settings):
+    problems: NonNegativeInt = 0  # worked solutions to warm up on; 0 skips the stage
+    learning_rate: PositiveFloat = 5e-6
+    batch_size: PositiveInt = 64
+    epochs: PositiveInt = 1
+
+
+class GenerateSettings(Settings):
+    samples: PositiveInt = 4
+    # One for each round; the last one repeats.
+    temperatures: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [0.7]
+    top_p: Share = 1.0
+    max_tokens: PositiveInt = 2048
+
+    def temperature(self, round_: int) -> float:
+        return self.temperatures[min(round_, len(self.temperatures)) - 1]
+
+
+class JudgeSettings(Settings):
+    model: str = "Qwen/Qwen2.5-Math-7B-Instruct"
+    engine: EngineSettings = EngineSettings()
+    url: str | None = None  # an OpenAI-compatible endpoint, such as https://host/v1, instead of an engine
+    api_key_env: str = "CASPO_JUDGE_API_KEY"  # the name of the variable, never the key
+    concurrency: PositiveInt = 16
+    retries: NonNegativeInt = 8
+    max_tokens: PositiveInt = 256
+
+
+class CriticSettings(Settings):
+    kind: Literal["judge", "rollout", "reference"] = "rollout"
+    rollouts: PositiveInt = 8
+    judge: JudgeSettings = JudgeSettings()
+
+
+class PairSettings(Settings):
+    threshold: Threshold = "auto"
+    quantile: Annotated[float, Field(gt=0, le=0.5)] = 0.25
+    rejected: Literal["step", "token"] = "step"
+    drop_correct_alternatives: bool = True
+
+
+class LoraSettings(Settings):
+    rank: PositiveInt = 16
+    alpha: PositiveFloat = 32
+
+
+class TrainSettings(Settings):
+    learning_rate: PositiveFloat = 5e-7
+    beta: PositiveFloat = 0.1
+    dpo_weight: NonNegativeFloat = 1.0
+    nll_weight: NonNegativeFloat = 1.0
+    batch_size: PositiveInt = 64  # pairs per update, over all ranks
+    epochs: PositiveInt = 1
+    warmup: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    max_grad_norm: PositiveFloat = 1.0
+    max_length: PositiveInt = 2048  # a longer pair is dropped and counted
+    pack_tokens: PositiveInt = 4096  # tokens per micro-batch
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 on CUDA, else fp32
+    gradient_checkpointing: bool = False
+    ranks: PositiveInt = 1
+    zero: Literal[0, 2, 3] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
+    offload: bool = False
+    lora: LoraSettings | None = None
+    checkpoint_minutes: NonNegativeFloat = 15
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.zero and (self.ranks > 1 or self.offload or self.precision == "fp16"):
+            raise ValueError("several ranks, offload and fp16 need DeepSpeed: set train.zero to 2 or 3")
+        if not self.dpo_weight and not self.nll_weight:
+            raise ValueError("dpo_weight and nll_weight are both 0, which leaves no loss")
+        return self
+
+
+class SearchSettings(Settings):
+    paths: PositiveInt = 10  # K
+    threshold: Threshold = "auto"  # per step: a path of t steps is pruned under threshold ** t
+    min_odds: Share = 0.05  # a branch less likely than this, against the greedy path, is not opened
+    sharpness: NonNegativeFloat = 1.0  # the power of confidence in a path's vote
+
+
+class EvaluateSettings(Settings):
+    strategies: list[StrategyName] = Field(default=["greedy", "self-consistency", "cat"])
+    samples: PositiveInt = 10
+    temperature: PositiveFloat = 0.7
+    top_p: Share = 1.0
+    max_tokens: PositiveInt = 2048
+
+
+class TrackingSettings(Settings):
+    enabled: bool = True  # the server is MLFLOW_TRACKING_URI, or mlflow.db in the working folder
+    experiment: str = "caspo"
+    register_as: str | None = None  # a model name in the MLflow registry
+
+
+class Recipe(Settings):
+    name: Annotated[str, Field(pattern=r"^[\w.-]+$")] = "run"
+    model: str
+    seed: NonNegativeInt = 42
+    rounds: NonNegativeInt = 3
+    shards: PositiveInt = 1
+    prompt: Annotated[str, Field(pattern=r"\{question\}")] = PAPER_PROMPT
+    data: DataSettings = DataSettings()
+    engine: EngineSettings = EngineSettings()
+    steps: StepSettings = StepSettings()
+    confidence: ConfidenceSettings = ConfidenceSettings()
+    sft: SftSettings = SftSettings()
+    generate: GenerateSettings = GenerateSettings()
+    critic: CriticSettings = CriticSettings()
+    pairs: PairSettings = PairSettings()
+    train: TrainSettings = TrainSettings()
+    search: SearchSettings = SearchSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()
+    tracking: TrackingSettings = TrackingSettings()

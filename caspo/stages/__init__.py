@@ -1,0 +1,1 @@
+"""One module per stage: each reads artifacts and writes artifacts."""

@@ -1,0 +1,1 @@
+"""Artifacts with manifests, in a folder or on S3."""

@@ -1,0 +1,72 @@
+"""A store in a local or mounted folder."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from caspo.errors import CaspoError
+
+
+class FolderBackend:
+    def __init__(self, location: str) -> None:
+        if "://" in location:
+            raise CaspoError(f"{location}: a run is kept in a folder or under s3://. Give one of those.")
+        self.root = Path(location).expanduser().resolve()
+        if self.root.is_file():
+            raise CaspoError(f"{location} is a file. Give a folder.")
+
+    def uri(self, key: str = "") -> str:
+        return str(self.root / key)
+
+    def read(self, key: str) -> bytes | None:
+        path = self.root / key
+        return path.read_bytes() if path.is_file() else None
+
+    def write(self, key: str, data: bytes) -> None:
+        with self._staged(key, data) as staged:
+            staged.replace(self.root / key)
+
+    def create(self, key: str, data: bytes) -> bool:
+        with self._staged(key, data) as staged:
+            try:
+                os.link(staged, self.root / key)
+            except FileExistsError:
+                return False
+        return True
+
+    def keys(self, prefix: str) -> list[str]:
+        files = (path for path in (self.root / prefix).rglob("*") if path.is_file())
+        return sorted(path.relative_to(self.root).as_posix() for path in files)
+
+    def delete(self, prefix: str) -> None:
+        if (self.root / prefix).exists():
+            shutil.rmtree(self.root / prefix)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """On the store's own file system, so that `put` is a rename."""
+        (self.root / ".scratch").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.root / ".scratch") as name:
+            yield Path(name)
+
+    def put(self, folder: Path, prefix: str) -> None:
+        # safetensors saves with mode 0600, which a server running as another user cannot read.
+        mode = self.root.stat().st_mode & 0o666
+        for path in [path for path in folder.rglob("*") if path.is_file()]:
+            target = self.root / prefix / path.relative_to(folder)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.chmod(mode)
+            path.replace(target)
+
+    def fetch(self, prefix: str, hashes: dict[str, str]) -> Path:
+        return self.root / prefix
+
+    @contextmanager
+    def _staged(self, key: str, data: bytes) -> Iterator[Path]:
+        (self.root / key).parent.mkdir(parents=True, exist_ok=True)
+        with self.scratch() as folder:
+            (folder / "file").write_bytes(data)
+            yield folder / "file"

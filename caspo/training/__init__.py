@@ -1,0 +1,1 @@
+"""Tree packing, the loss and the trainers."""
