@@ -7,6 +7,7 @@ Label = Literal["correct", "wrong", "unknown"]
 # end: an end token, which is the last id. stop: a stop string. length: out of tokens or context.
 # overlong: the prompt alone fills the context, so nothing was generated.
 Finish = Literal["end", "stop", "length", "overlong"]
+Status = Literal["finished", "truncated", "looping", "pruned", "merged", "abandoned"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,6 @@ class Step:
     entropy: float  # mean over its tokens
     confidence: float
     alternative: Span | None = None
-    fork: int | None = None  # the offset at which the alternative leaves this step
     label: Label | None = None  # None: not reviewed, as after the first wrong step
     alternative_label: Label | None = None
     correction: Span | None = None
@@ -106,7 +106,7 @@ class Branch:
     """One path that a strategy explored. A CaT branch shares its steps before `fork_step` with its parent."""
 
     steps: list[Step]
-    status: Literal["finished", "truncated", "looping", "pruned", "merged", "abandoned"]
+    status: Status
     answer: str | None
     confidence: float
     weight: float  # its say in the vote
@@ -124,7 +124,7 @@ class Attempt:
     generated_tokens: int  # every token decoded, on pruned paths too
     branches: list[Branch]
     best: int  # the branch that stands for the answer
-    correct: bool = False
+    score: float = 0.0  # 1 if right and 0 if wrong; for avg@K, the share of right samples
     branches_correct: list[bool] = field(default_factory=list)
 
     @property

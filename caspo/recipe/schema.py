@@ -1,15 +1,35 @@
 """Every setting, with its bounds and default. docs/recipes.md explains them."""
 
+import re
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from caspo.recipe.base import Settings
 from caspo.recipe.data import DataSettings
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
-StrategyName = Literal["greedy", "cot", "self-consistency", "adaptive-consistency", "deepconf", "dipt", "cat"]
+STRATEGIES = ("greedy", "cot", "self-consistency", "adaptive-consistency", "deepconf", "dipt", "cat")
+
+
+def _known_strategy(name: str) -> str:
+    if name not in STRATEGIES and not re.fullmatch(r"(avg|pass)@[1-9]\d*", name):
+        raise ValueError(f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}, avg@K and pass@K")
+    return name
+
+
+def _without_credentials(url: str) -> str:
+    """Recipes are stored and logged."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or parts.username or parts.password or parts.query:
+        raise ValueError("give an http(s) URL with no user, password or query; keys come from the environment")
+    return url
+
+
+StrategyName = Annotated[str, AfterValidator(_known_strategy)]
+Url = Annotated[str, AfterValidator(_without_credentials)]
 
 PAPER_PROMPT = (
     "Solve the following math problem efficiently and clearly.\n"
@@ -20,7 +40,7 @@ PAPER_PROMPT = (
 
 class EngineSettings(Settings):
     kind: Literal["auto", "transformers", "sglang", "vllm"] = "auto"
-    url: str | None = None  # a running server of that kind, instead of an engine of our own
+    url: Url | None = None  # a running server of that kind, instead of an engine of our own
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"  # auto: bfloat16 on CUDA, else float32
     context_length: PositiveInt | None = None  # by default the model's
@@ -68,7 +88,7 @@ class GenerateSettings(Settings):
 class JudgeSettings(Settings):
     model: str = "Qwen/Qwen2.5-Math-7B-Instruct"
     engine: EngineSettings = EngineSettings()
-    url: str | None = None  # an OpenAI-compatible endpoint, such as https://host/v1, instead of an engine
+    url: Url | None = None  # an OpenAI-compatible endpoint, such as https://host/v1, instead of an engine
     api_key_env: str = "CASPO_JUDGE_API_KEY"  # the name of the variable, never the key
     concurrency: PositiveInt = 16
     retries: NonNegativeInt = 8
@@ -131,10 +151,12 @@ class SearchSettings(Settings):
 
 class EvaluateSettings(Settings):
     strategies: list[StrategyName] = Field(default=["greedy", "self-consistency", "cat"])
+    extra: dict[str, list[StrategyName]] = Field(default_factory=dict)  # more strategies for single benchmarks
     samples: PositiveInt = 10
     temperature: PositiveFloat = 0.7
     top_p: Share = 1.0
     max_tokens: PositiveInt = 2048
+    window: PositiveInt = 64  # tokens over which deepconf averages confidence
 
 
 class TrackingSettings(Settings):

@@ -1,0 +1,70 @@
+"""Turns reviewed solutions into step-level preference pairs (Section 3.2)."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from caspo.recipe.schema import PairSettings
+from caspo.records import Pair, Solution, Span, Step
+
+Preference = tuple[Literal["wrong", "unsure"], Span, Span]  # kind, chosen, rejected
+
+
+def preference(step: Step, threshold: float, settings: PairSettings) -> Preference | str:
+    """The pair that a step gives, or the reason why it gives none."""
+    own = Span(step.text, step.token_ids)
+    if step.label == "wrong":
+        if not step.correction or step.correction.text.split() == step.text.split():
+            return "no_correction"
+        return "wrong", step.correction, own
+    if step.label != "correct":
+        return "unknown" if step.label else "after_error"
+    if step.confidence >= threshold:
+        return "confident"
+    if not step.alternative:
+        return "no_alternative"
+    if settings.drop_correct_alternatives and step.alternative_label == "correct":
+        return "correct_alternative"
+    return "unsure", own, step.alternative
+
+
+def distinct_steps(solutions: Iterable[Solution]) -> Iterator[tuple[Solution, int]]:
+    """Each step once, however many of a problem's samples took it after the same prefix."""
+    problem, seen = None, set[tuple[int, ...]]()
+    for solution in solutions:
+        if solution.problem_id != problem:
+            problem, seen = solution.problem_id, set()
+        path: tuple[int, ...] = ()
+        for index, step in enumerate(solution.steps):
+            path += tuple(step.token_ids)
+            if path not in seen:
+                seen.add(path)
+                yield solution, index
+
+
+def build_pairs(
+    solutions: Iterable[Solution], threshold: float, settings: PairSettings
+) -> tuple[list[Pair], Counter[str]]:
+    """The pairs, and how many distinct steps had each outcome. A problem's solutions must be adjacent."""
+    pairs, outcomes = [], Counter[str]()
+    for solution, index in distinct_steps(solutions):
+        found = preference(solution.steps[index], threshold, settings)
+        if isinstance(found, str):
+            outcomes[found] += 1
+            continue
+        kind, chosen, rejected = found
+        outcomes[kind] += 1
+        pairs.append(
+            Pair(
+                problem_id=solution.problem_id,
+                kind=kind,
+                prefix_ids=solution.prefix_ids(index),
+                chosen_ids=chosen.token_ids,
+                rejected_ids=rejected.token_ids,
+                prompt_length=len(solution.prompt_ids),
+                prefix_text="".join(step.text for step in solution.steps[:index]),
+                chosen_text=chosen.text,
+                rejected_text=rejected.text,
+            )
+        )
+    return pairs, outcomes

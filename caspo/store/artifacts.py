@@ -1,0 +1,147 @@
+"""No manifest means not done, and a matching one means skip. That one rule gives resume, retry and caching."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from caspo.errors import CaspoError
+from caspo.store.backend import Backend, open_backend
+from caspo.store.manifest import Manifest, digest_of, file_hash, flatten
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Artifact:
+    backend: Backend
+    path: str
+    manifest: Manifest
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.path}/{self.manifest.folder}"
+
+    @property
+    def uri(self) -> str:
+        return self.backend.uri(self.prefix)
+
+    @property
+    def stats(self) -> dict[str, Any]:
+        return self.manifest.stats
+
+    def fetch(self, names: Iterable[str] | None = None) -> Path:
+        """A local folder with the named files, or all of them, checked against their hashes."""
+        hashes = {name: self.manifest.files[name] for name in (self.manifest.files if names is None else names)}
+        folder = self.backend.fetch(self.prefix, hashes)
+        for name, expected in hashes.items():
+            if not (folder / name).is_file() or file_hash(folder / name) != expected:
+                raise CaspoError(
+                    f"{self.uri}/{name} is missing or was altered. Restore it, or delete "
+                    f"{self.backend.uri(self.path)} and run again to redo that stage."
+                )
+        return folder
+
+    def read(self, name: str, kind: type[Record]) -> Iterator[Record]:
+        import pyarrow.parquet as pq
+
+        adapter = TypeAdapter(kind)
+        with pq.ParquetFile(self.fetch([f"{name}.parquet"]) / f"{name}.parquet") as file:
+            for batch in file.iter_batches(batch_size=256):
+                yield from map(adapter.validate_python, batch.to_pylist())
+
+
+@dataclass
+class Draft:
+    """An artifact while it is being written."""
+
+    folder: Path
+    stats: dict[str, Any] = field(default_factory=dict)
+
+    def write(self, name: str, records: Sequence[Any]) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        rows = list(map(TypeAdapter(type(records[0])).dump_python, records)) if records else []
+        pq.write_table(pa.Table.from_pylist(rows), self.folder / f"{name}.parquet", compression="zstd")
+
+
+class Store:
+    def __init__(self, location: str) -> None:
+        self.backend = open_backend(location)
+
+    def find(self, path: str) -> Artifact | None:
+        key = f"{path}/manifest.json"
+        data = self.backend.read(key)
+        return None if data is None else Artifact(self.backend, path, Manifest.parse(data, self.backend.uri(key)))
+
+    def require(self, path: str) -> Artifact:
+        if artifact := self.find(path):
+            return artifact
+        raise CaspoError(f"{self.backend.uri(path)} has not been made yet. Run that stage first.")
+
+    def artifacts(self) -> list[Artifact]:
+        """Every finished artifact."""
+        ends = [key for key in self.backend.keys("") if key.endswith("/manifest.json") and not key.startswith(".")]
+        return [self.require(key.removesuffix("/manifest.json")) for key in ends]
+
+    def job(self, path: str, settings: dict[str, Any], inputs: Iterable[Artifact] = ()) -> "Job":
+        """`settings` and `inputs` are everything that affects the result."""
+        return Job(self, path, flatten(settings), {each.path: each.manifest.digest for each in inputs})
+
+
+@dataclass(frozen=True)
+class Job:
+    store: Store
+    path: str
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+
+    @property
+    def fingerprint(self) -> str:
+        return digest_of([self.settings, self.inputs])
+
+    def done(self) -> bool:
+        """Whether it is finished. A result of other settings is neither reused nor overwritten."""
+        found = self.store.find(self.path)
+        if found and found.manifest.fingerprint != self.fingerprint:
+            old, uri = found.manifest.settings, self.store.backend.uri(self.path)
+            changes = [
+                f"{key} was {old.get(key)!r} and is now {self.settings.get(key)!r}"
+                for key in sorted(old.keys() | self.settings.keys())
+                if old.get(key) != self.settings.get(key)
+            ]
+            raise CaspoError(
+                f"{uri} holds a finished result, but {'; '.join(changes[:4]) or 'its inputs have changed'}. "
+                "Choose another --out, or delete that folder to redo the stage."
+            )
+        return found is not None
+
+    @contextmanager
+    def drafting(self) -> Iterator[Draft]:
+        """Publishes the draft if the block succeeds. Of two attempts, the first to finish stands."""
+        backend, started = self.store.backend, time.monotonic()
+        with backend.scratch() as folder:
+            draft = Draft(folder)
+            yield draft
+            paths = sorted(path for path in folder.rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): file_hash(path) for path in paths}
+            name = digest_of(files)[:12]
+            backend.put(folder, f"{self.path}/{name}")
+        manifest = Manifest(
+            fingerprint=self.fingerprint,
+            settings=self.settings,
+            inputs=self.inputs,
+            folder=name,
+            files=files,
+            stats=draft.stats,
+            seconds=round(time.monotonic() - started, 2),
+        )
+        if not backend.create(f"{self.path}/manifest.json", manifest.model_dump_json(indent=1).encode()):
+            if self.store.require(self.path).manifest.folder != name:
+                backend.delete(f"{self.path}/{name}")
+            self.done()

@@ -1,0 +1,57 @@
+"""The manifest that is written last and makes a folder of files an artifact."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from caspo.errors import CaspoError
+
+FORMAT = 1
+# No part may start with a dot, so a manifest cannot name anything outside its own folder.
+RelativeName = Annotated[str, Field(pattern=r"^[^./\\][^/\\]*(/[^./\\][^/\\]*)*$")]
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings under dotted keys."""
+    flat = {}
+    for key, value in settings.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    fingerprint: str  # of settings and inputs
+    settings: dict[str, Any]
+    inputs: dict[str, str]  # artifact path -> digest
+    # Named after its contents, so that two attempts at one stage cannot mix their files.
+    folder: Annotated[str, Field(pattern=r"^[0-9a-f]+$")]
+    files: dict[RelativeName, str]  # name -> SHA-256
+    stats: dict[str, Any]
+    seconds: float
+
+    @property
+    def digest(self) -> str:
+        return digest_of([self.fingerprint, self.files])
+
+    @classmethod
+    def parse(cls, data: bytes, uri: str) -> "Manifest":
+        try:
+            raw = json.loads(data)
+            if raw["format"] > FORMAT:
+                raise CaspoError(f"{uri} has format {raw['format']}, and this CASPO reads up to {FORMAT}. Upgrade it.")
+            return cls.model_validate(raw)
+        except (ValueError, KeyError, TypeError, ValidationError) as error:
+            raise CaspoError(f"{uri} is damaged. Delete it and run again to redo that stage.") from error
