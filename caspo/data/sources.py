@@ -1,0 +1,180 @@
+"""From the name of a source to its problems."""
+
+import difflib
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from caspo.data.catalogue import BENCHMARKS, SUITES, Benchmark, catalogue
+from caspo.data.columns import Values, to_problems
+from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of
+from caspo.data.hub import hub_rows, on_hub
+from caspo.data.prompts import PROMPTS
+from caspo.data.rows import SUFFIXES, Row, as_json, read_rows
+from caspo.errors import CaspoError
+from caspo.recipe.data import Columns, DataSettings
+from caspo.records import Problem
+from caspo.store.backend import open_backend
+
+log = logging.getLogger(__name__)
+
+GENERATOR = "word-problems"
+
+
+def load_problems(source: str, data: DataSettings) -> list[Problem]:
+    """The problems of a file, an s3:// URI, a hub id or a name in the catalogue, selected by `data.where`."""
+    if source == GENERATOR:
+        return _generated("train")
+    if source in SUITES and source not in data.benchmarks:
+        raise CaspoError(f"{source} is a suite. Give one of its benchmarks: {', '.join(SUITES[source])}.")
+    benchmark, rows = _open(source, data, "train")
+    if source not in catalogue(data) and data.columns != Columns():
+        benchmark = Benchmark(source, columns=data.columns)
+    return _problems(replace(benchmark, where=benchmark.where | data.where), rows, data)
+
+
+def load_test_sets(names: list[str], data: DataSettings) -> dict[str, list[Problem]]:
+    """Each of `names` is a benchmark, a suite, a file, a hub id, or BENCHMARK=FILE."""
+    known = catalogue(data)
+    sources: dict[str, str] = {}
+    for source in _expanded(names, data):
+        name = _test_name(source, known)
+        if sources.setdefault(name, source) != source:
+            raise CaspoError(f"{sources[name]} and {source} would both be reported as {name!r}. Rename or drop one.")
+    return {name: _test_set(source, data) for name, source in sources.items()}
+
+
+def read_as(name: str, source: str, data: DataSettings) -> list[Problem]:
+    """The problems of a file or hub data set that is a copy of the benchmark `name`."""
+    return _problems(replace(_named(name, data), source=source), _rows(source, "test"), data)
+
+
+def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> dict[str, int]:
+    """Saves each set's rows, as published, in NAME.jsonl. Returns how many problems each file gives."""
+    benchmarks = {name: _named(name, data) for name in _expanded(names, data)}
+    backend = open_backend(destination)
+    counts = {}
+    for name, benchmark in benchmarks.items():
+        rows = _rows(benchmark.source, "test")
+        counts[name] = len(_problems(benchmark, rows, data))  # so a file that would not load is never written
+        try:
+            backend.write(f"{name}.jsonl", "".join(as_json(row.values) + "\n" for row in rows).encode())
+        except OSError as error:
+            raise CaspoError(f"{destination}: {error.strerror}. Give a folder that can be written.") from None
+    return counts
+
+
+def _generated(part: str) -> list[Problem]:
+    from caspo.data.word_problems import word_problems
+
+    return word_problems(part)
+
+
+def _expanded(names: list[str], data: DataSettings) -> list[str]:
+    return [part for name in names for part in ([name] if name in data.benchmarks else SUITES.get(name, [name]))]
+
+
+def _named(name: str, data: DataSettings) -> Benchmark:
+    known = catalogue(data)
+    if name not in known:
+        raise CaspoError(f"{name!r} is not a benchmark. {_suggestion(name, data)}")
+    return known[name]
+
+
+def _suggestion(name: str, data: DataSettings) -> str:
+    known = [*catalogue(data), *SUITES, GENERATOR]
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    return (f"Did you mean {close[0]}? " if close else "") + f"The names are: {', '.join(known)}."
+
+
+def _test_name(source: str, known: dict[str, Benchmark]) -> str:
+    name = source.partition("=")[0]
+    if name in known:
+        return name
+    return PurePosixPath(source).name.replace(":", "-") if on_hub(source) else PurePosixPath(source).stem
+
+
+def _test_set(source: str, data: DataSettings) -> list[Problem]:
+    if source == GENERATOR:
+        return _generated("test")
+    name, equals, copy = source.partition("=")
+    if equals and (name in catalogue(data) or ("/" not in name and not Path(source).exists())):
+        return read_as(name, copy, data)
+    benchmark, rows = _open(source, data, "test")
+    # The mapping was written for the training set. A test file may be laid out like it, or have the usual names.
+    mapped = [path for path in dict(data.columns).values() if path]
+    if source not in catalogue(data) and data.columns != Columns() and all(_has(rows[0], path) for path in mapped):
+        benchmark = Benchmark(source, columns=data.columns)
+    return _problems(benchmark, rows, data)
+
+
+def _has(row: Row, path: str) -> bool:
+    try:
+        return lookup(row.values, path) is not MISSING
+    except Broken:
+        return True
+
+
+def _open(source: str, data: DataSettings, split: str) -> tuple[Benchmark, list[Row]]:
+    if benchmark := catalogue(data).get(source):
+        folder = data.benchmarks_dir or os.environ.get("CASPO_BENCHMARKS")
+        if folder and on_hub(benchmark.source):
+            benchmark = replace(benchmark, source=_file_in(folder, source, benchmark))
+        return benchmark, _rows(benchmark.source, "test")
+    if not set(source) & set("/.:") and not Path(source).is_file():
+        raise CaspoError(f"{source!r} is neither a file nor a benchmark. {_suggestion(source, data)}")
+    stem = PurePosixPath(source).stem.lower()
+    for name, benchmark in BENCHMARKS.items():
+        if stem in (name, *benchmark.stems) and not on_hub(source):
+            return replace(benchmark, source=source), read_rows(source)
+    return Benchmark(source), _rows(source, split)
+
+
+def _file_in(folder: str, name: str, benchmark: Benchmark) -> str:
+    backend = open_backend(folder)
+    files = set(backend.keys(""))
+    for stem in (name, *benchmark.stems):
+        for suffix in SUFFIXES:
+            if stem + suffix in files:
+                return backend.uri(stem + suffix)
+    raise CaspoError(f"{folder} has no {name}.jsonl. Where the hub can be reached, run: caspo fetch {folder} {name}")
+
+
+def _rows(source: str, split: str) -> list[Row]:
+    return hub_rows(source, split) if on_hub(source) else read_rows(source)
+
+
+def _problems(benchmark: Benchmark, rows: list[Row], data: DataSettings) -> list[Problem]:
+    where = {column: kept for column, kept in benchmark.subset.items() if _has(rows[0], column)} | benchmark.where
+    wanted = {column: {value.casefold() for value in kept} for column, kept in where.items()}
+    left_out = 0
+
+    def shape(values: Values) -> Values | None:
+        nonlocal left_out
+        if not all(_selector(values, column) in kept for column, kept in wanted.items()):
+            left_out += 1
+            return None
+        return benchmark.shape(values) if benchmark.shape else values
+
+    problems = to_problems(rows, benchmark.columns, skip_broken=benchmark.skip_broken or data.skip_broken, shape=shape)
+    condition = " and ".join(f"{column} is one of {kept}" for column, kept in where.items())
+    if not problems:
+        first = ", ".join(f"{column} is {text_of(lookup(rows[0].values, column), column)!r:.60}" for column in where)
+        raise CaspoError(f"{benchmark.source} has no row where {condition}. In {rows[0].where}, {first}.")
+    if left_out:
+        log.warning("%s: took the %d of %d rows where %s", benchmark.source, len(rows) - left_out, len(rows), condition)
+    return [_scored(problem, benchmark) for problem in problems]
+
+
+def _selector(values: Values, column: str) -> str:
+    if (value := lookup(values, column)) is MISSING:
+        raise Broken(f"there is no column {column!r} to select by. In data.where, name one of: {column_list(values)}")
+    return text_of(value, column).casefold()
+
+
+def _scored(problem: Problem, benchmark: Benchmark) -> Problem:
+    if not benchmark.rule and not benchmark.prompt:
+        return problem
+    rule = benchmark.rule or problem.rule
+    return replace(problem, rule=rule, prompt=benchmark.prompt or PROMPTS.get(rule))
