@@ -1,0 +1,126 @@
+"""A server in processes of its own, on loopback. Ending them is the one sure way to free a GPU's memory."""
+
+import asyncio
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+import yaml
+
+from caspo.errors import CaspoError
+
+HOST = "127.0.0.1"
+START_SECONDS = 1800  # a first start compiles kernels and captures CUDA graphs
+GRACE_SECONDS, KILL_SECONDS = 3, 60
+PYTHON = [sys.executable, "-P", "-m"]  # -P: a file in the working folder cannot stand in for a library
+# Ranks find each other on loopback, and nothing is reported to anyone.
+ENVIRONMENT = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo", "DO_NOT_TRACK": "1"}
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]  # a module and its arguments; it takes `--config FILE`
+    options: dict[str, Any]
+    environment: dict[str, str]
+    ready_path: str
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    url: str
+    key: str
+    ready_path: str
+    process: subprocess.Popen[bytes]
+    log: Path
+
+    def watch(self) -> None:
+        if (status := self.process.poll()) is not None:
+            raise self._failure(f"ended with status {status}")
+
+    async def ready(self) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        async with httpx.AsyncClient(headers={"Authorization": f"Bearer {self.key}"}, trust_env=False) as client:
+            while time.monotonic() < deadline:
+                self.watch()
+                with suppress(httpx.TransportError):
+                    if (await client.get(self.url + self.ready_path)).is_success:
+                        return
+                await asyncio.sleep(0.25)
+        raise self._failure(f"was not ready after {START_SECONDS} seconds")
+
+    def _failure(self, what: str) -> CaspoError:
+        """The cause is often a worker's error, far above the last line, so the whole log is kept."""
+        text = self.log.read_text(errors="replace")
+        kept = self.log.parent.with_suffix(".log")
+        kept.touch(mode=0o600)
+        kept.write_text(text)
+        lines = text.splitlines()
+        errors = [line for line in lines if "Error: " in line or "error: " in line]
+        shown = "\n".join(line[:400] for line in list(dict.fromkeys(errors))[:6] or lines[-12:])
+        return CaspoError(
+            f"{self.name} {what}:\n{shown}\nIts log is {kept}. Check the engine's options; if memory ran out, "
+            "lower memory_fraction or context_length, or raise tensor_parallel."
+        )
+
+
+@contextmanager
+def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]) -> Iterator[Server]:
+    """Starts what `plan` makes of a private folder, without waiting for it to be ready."""
+    with tempfile.TemporaryDirectory(prefix="caspo-engine-") as private, socket.socket() as reserved:
+        # Bound but not listening: the server can take the port, and nothing is given it by chance meanwhile.
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind((HOST, 0))
+        port, key = reserved.getsockname()[1], "k" + secrets.token_hex(16)
+        launch, config, log = plan(Path(private)), Path(private, "config.yaml"), Path(private, "log")
+        # In a file, because other users of the machine can read a command line and reach loopback.
+        options = launch.options | {"host": HOST, "port": port, "api_key": key}
+        config.write_text(yaml.safe_dump({option.replace("_", "-"): value for option, value in options.items()}))
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                [*PYTHON, "caspo.engines.keeper", *PYTHON, *launch.command, "--config", str(config)],
+                env=os.environ | ENVIRONMENT | launch.environment | environment,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        with process:
+            try:
+                yield Server(name, f"http://{HOST}:{port}", key, launch.ready_path, process, log)
+            finally:
+                _end_group(process.pid)
+
+
+def _end_group(leader: int) -> None:
+    """Returns when every worker has gone, so that the next stage finds the GPUs empty."""
+    for sent, seconds in ((signal.SIGTERM, GRACE_SECONDS), (signal.SIGKILL, KILL_SECONDS)):
+        with suppress(ProcessLookupError):
+            os.killpg(leader, sent)
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if not _running(leader):
+                return
+            time.sleep(0.05)
+
+
+def _running(leader: int) -> bool:
+    import psutil  # both engines require it
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            # A zombie's memory is free once its last thread has gone, and in a container it may never be reaped.
+            if os.getpgid(process.pid) == leader and (process.status() != "zombie" or process.num_threads() > 1):
+                return True
+    return False

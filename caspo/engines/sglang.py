@@ -1,0 +1,79 @@
+"""SGLang: how to start it and how to ask it."""
+
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+
+from caspo.codec import Codec
+from caspo.engines import served
+from caspo.engines.endpoint import Endpoint
+from caspo.engines.process import HOST, Launch
+from caspo.engines.protocol import Request
+from caspo.engines.sglang_plugin import COLUMNS, WEIGHTS
+from caspo.errors import CaspoError
+from caspo.recipe.schema import EngineSettings
+from caspo.records import Trace
+
+MARGIN = 5  # SGLang refuses a prompt that leaves fewer spare tokens than this, besides one to generate
+
+
+class SGLang:
+    name, package = "SGLang", "sglang"
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+
+    @staticmethod
+    def launch(codec: Codec, settings: EngineSettings, private: Path) -> Launch:
+        context_length = settings.context_length or codec.context_length
+        options = {
+            "model_path": str(codec.folder.resolve()),
+            "device": settings.device,
+            "dtype": settings.dtype,
+            "context_length": context_length + MARGIN,  # no request of ours reaches into it
+            "tp_size": settings.tensor_parallel,
+            "mem_fraction_static": settings.memory_fraction,
+            "max_running_requests": settings.max_in_flight,
+            "grammar_backend": "none",
+            "skip_server_warmup": True,  # our probe is the first request
+            "log_level_http": "warning",
+        }
+        environment = {
+            "SGLANG_HOST_IP": HOST,
+            "SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN": "1",  # for the margin
+            # PyTorch's TCP store would listen on every interface.
+            "SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE": (private / "ranks").as_uri(),
+        }
+        return Launch(["sglang.launch_server"], options | settings.options, environment, "/ready")
+
+    async def greet(self) -> int:
+        info = await self.endpoint.call("/server_info", retries=served.FIRST_RETRIES)
+        if info["speculative_algorithm"]:
+            raise CaspoError(f"{served.NO_SPECULATION} Restart {self.endpoint.url} without --speculative-algorithm.")
+        return int(info["max_req_input_len"]) + 1
+
+    async def generate(self, request: Request, end_ids: list[int]) -> served.Reply | None:
+        sampling = {
+            "max_new_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            "top_p": request.top_p,
+            # One seeded request moves a whole batch to a slower sampler.
+            "sampling_seed": request.seed if request.temperature else None,
+            "stop": list(request.stop),
+            "stop_token_ids": end_ids,
+            "no_stop_trim": True,
+            **served.NEUTRAL_SAMPLING,
+        }
+        body = {"input_ids": request.prompt_ids, "sampling_params": sampling}
+        answer = await self.endpoint.call("/generate", body, tokens=request.max_tokens)
+        token_ids, meta = answer["output_ids"], answer["meta_info"]
+        if meta["finish_reason"]["type"] == "abort":
+            reason = meta["finish_reason"].get("message")
+            raise CaspoError(f"SGLang at {self.endpoint.url} aborted a request ({reason}). Run again to resume.")
+        columns = [meta.get(name, [])[: len(token_ids)] for name in COLUMNS]
+        if WEIGHTS not in meta or any(len(column) != len(token_ids) for column in columns):
+            return None
+        return served.Reply(Trace(token_ids, *columns), meta["cached_tokens"], meta[WEIGHTS][0])
+
+
+def serve(codec: Codec, settings: EngineSettings) -> AbstractAsyncContextManager[served.ServedEngine]:
+    return served.serve(SGLang, codec, settings)

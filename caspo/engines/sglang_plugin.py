@@ -1,0 +1,41 @@
+"""Runs inside SGLang 1.0.1, and adds each generated token's measurements to a reply's `meta_info`.
+
+`ModelRunner.sample` runs after the forward pass, outside its CUDA graph and on the same stream. Under tensor
+parallelism it gets the gathered logits. Only speculative decoding goes around it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+# In the order of a Trace's fields, after the ids.
+COLUMNS = ("caspo_entropy", "caspo_logprob", "caspo_runner_up", "caspo_runner_up_logprob")
+WEIGHTS = "caspo_weights"
+
+
+def register() -> None:
+    from sglang.srt.plugins.hook_registry import HookRegistry, HookType
+
+    HookRegistry.register("sglang.srt.model_executor.model_runner.ModelRunner.sample", _sample, HookType.AROUND)
+
+
+def _sample(sample: Callable[..., Any], runner: Any, output: Any, *args: Any, **kwargs: Any) -> Any:
+    import torch
+    from sglang.srt.layers.logits_processor import RequestCustomizedInfo, TokenCustomizedInfo
+
+    from caspo.engines.measure import measure
+    from caspo.engines.weights import served_mark
+
+    if output.next_token_logits is None:
+        return sample(runner, output, *args, **kwargs)
+    measured = measure(output.next_token_logits)  # first: sampling overwrites the logits
+    chosen = sample(runner, output, *args, **kwargs)
+    columns = zip(COLUMNS, (measured.entropy, *measured.of(chosen)), strict=True)
+    mark = served_mark(runner.model_config.model_path, runner.model_config.revision)
+
+    others = output.customized_info or {}  # already on their way to the host
+    output.customized_info = {name: TokenCustomizedInfo(values[:, None]) for name, values in columns}
+    output.customized_info[WEIGHTS] = RequestCustomizedInfo(torch.full((len(chosen),), mark, device="cpu"))
+    # Starts the copies to the host and records an event, which the overlapping scheduler awaits a step later.
+    output.own_customized_info()
+    output.customized_info = others | output.customized_info
+    return chosen

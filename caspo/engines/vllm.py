@@ -1,0 +1,79 @@
+"""vLLM: how to start it and how to ask it."""
+
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+
+from caspo.codec import Codec
+from caspo.engines import served
+from caspo.engines.endpoint import Endpoint
+from caspo.engines.process import HOST, Launch
+from caspo.engines.protocol import Request
+from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, WEIGHTS_OFFSET
+from caspo.recipe.schema import EngineSettings
+from caspo.records import Trace
+
+MAX_STOPS = 4  # vLLM refuses more. Any others still end the completion, which is cut when it arrives.
+
+
+class VLLM:
+    name, package = "vLLM", "vllm"
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+
+    @staticmethod
+    def launch(codec: Codec, settings: EngineSettings, private: Path) -> Launch:
+        options = {
+            "dtype": settings.dtype,
+            "max_model_len": settings.context_length,
+            "tensor_parallel_size": settings.tensor_parallel,
+            "gpu_memory_utilization": settings.memory_fraction,
+            "max_num_seqs": settings.max_in_flight,
+            "generation_config": "vllm",
+            "enable_prefix_caching": True,
+            "enable_prompt_tokens_details": True,
+            "disable_uvicorn_access_log": True,
+        }
+        environment = {"VLLM_HOST_IP": HOST, "VLLM_NO_USAGE_STATS": "1", "VLLM_USE_RUST_FRONTEND": "0"}
+        if settings.device == "cpu":
+            environment["VLLM_TARGET_DEVICE"] = "cpu"
+        command = ["vllm.entrypoints.cli.main", "serve", str(codec.folder.resolve())]
+        return Launch(command, options | settings.options, environment, "/health")
+
+    async def greet(self) -> int:
+        models = await self.endpoint.call("/v1/models", retries=served.FIRST_RETRIES)
+        return int(models["data"][0]["max_model_len"])
+
+    async def generate(self, request: Request, end_ids: list[int]) -> served.Reply | None:
+        body = {
+            "prompt": request.prompt_ids,
+            "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            "top_p": request.top_p,
+            "seed": request.seed if request.temperature else None,
+            "stop": list(request.stop[:MAX_STOPS]),
+            "stop_token_ids": end_ids,
+            "logprobs": LOGPROBS,
+            "vllm_xargs": {FLAG: 1},
+            "return_token_ids": True,
+            "return_tokens_as_token_ids": True,
+            **served.NEUTRAL_SAMPLING,
+        }
+        answer = await self.endpoint.call("/v1/completions", body, tokens=request.max_tokens)
+        choice = answer["choices"][0]
+        rows, weights = [], 0
+        for token, table in zip(choice["token_ids"], choice["logprobs"]["top_logprobs"], strict=True):
+            logprob = table.pop(f"token_id:{token}")
+            # Sorted by value, what is left is the runner-up and the plugin's two positive numbers.
+            others = sorted((value, name) for name, value in table.items())
+            if len(others) != LOGPROBS or others[-1][0] < WEIGHTS_OFFSET:
+                return None
+            (runner_up_logprob, runner_up), (entropy, _), (mark, _) = others
+            runner_up_id, weights = int(runner_up.removeprefix("token_id:")), int(mark) - WEIGHTS_OFFSET
+            rows.append((token, entropy - ENTROPY_OFFSET, logprob, runner_up_id, runner_up_logprob))
+        cached = (answer["usage"].get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        return served.Reply(Trace(*map(list, zip(*rows, strict=True))), cached, weights)
+
+
+def serve(codec: Codec, settings: EngineSettings) -> AbstractAsyncContextManager[served.ServedEngine]:
+    return served.serve(VLLM, codec, settings)

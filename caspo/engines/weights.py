@@ -1,0 +1,35 @@
+"""Tells one model's weights from another's, on a server and its client alike, without reading gigabytes."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+UNKNOWN = 0
+SAMPLES, SAMPLE_BYTES = 256, 16_384
+
+
+def weights_mark(folder: Path) -> int:
+    """A hash of evenly spread samples of the weight files, in 23 bits so that a float32 carries it exactly."""
+    files = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch_model*.bin"))
+    digest = hashlib.sha256()
+    for file in files:
+        size = file.stat().st_size
+        with file.open("rb") as stream:
+            for offset in range(0, size, max(SAMPLE_BYTES, size // SAMPLES)):
+                stream.seek(offset)
+                digest.update(stream.read(SAMPLE_BYTES))
+    return 1 + int.from_bytes(digest.digest()) % (2**23 - 1) if files else UNKNOWN
+
+
+@cache
+def served_mark(model: str, revision: str | None) -> int:
+    """The mark of what a server was told to load: a folder, or a hub id that it has downloaded."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        if Path(model).is_dir():
+            return weights_mark(Path(model))
+        config = try_to_load_from_cache(model, "config.json", revision=revision)
+        return weights_mark(Path(config).parent) if isinstance(config, str) else UNKNOWN
+    except (OSError, ValueError):  # this runs inside somebody's server, which it must not bring down
+        return UNKNOWN

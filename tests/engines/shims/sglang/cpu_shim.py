@@ -1,0 +1,25 @@
+"""For tests only: an SGLang plugin that stands in for the two compiled kernels that a CPU run asks for."""
+
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+
+
+def noise_bits(seeds, positions, columns):
+    """32 random bits for each row and column, which depend on the row's seed and position alone."""
+    import numpy as np
+    import torch
+
+    keys = zip(seeds.view(torch.int64).tolist(), positions.tolist(), strict=True)
+    generators = [np.random.default_rng([seed % 2**64, position]) for seed, position in keys]
+    return torch.from_numpy(np.stack([each.integers(2**32, size=len(columns), dtype=np.uint32) for each in generators]))
+
+
+def register():
+    from sglang.srt.plugins.hook_registry import HookRegistry, HookType
+
+    HookRegistry.register("sglang.srt.layers.sampler.murmur_hash32", noise_bits, HookType.REPLACE)
+    # On an unknown platform the rotary embedding imports vLLM's kernel, and then runs in plain torch.
+    for name in ("vllm", "vllm._custom_ops"):
+        sys.modules[name] = module_from_spec(ModuleSpec(name, None))
+    sys.modules["vllm._custom_ops"].rotary_embedding = None
