@@ -8,6 +8,7 @@ from typing import Any
 from caspo.data.fields import MISSING, Broken, column_list, lookup, record_in, text_of, usual
 from caspo.data.prompts import PROMPTS
 from caspo.data.row import Row
+from caspo.data.vetting import vetted, with_backslashes
 from caspo.errors import CaspoError
 from caspo.evaluation.grading import last_boxed
 from caspo.recipe.data import Columns
@@ -21,13 +22,10 @@ Shape = Callable[[Values], Values | None]
 
 LETTERS = "ABCDEFGHIJ"
 _LISTED = 5  # broken rows named in an error
-_FINAL_LINE = re.compile(r"(?:^|\s)####[ \t]*([^#\n]*)\Z")
+# Markdown headings start the same way, so before the last line only a number counts.
+_FINAL_LINE = re.compile(r"(?<!\S)####[ \t]*+([^#\n]*+\Z|-?[\d,.]*\d$)", re.MULTILINE)
+_ONLY_FINAL = re.compile(r"(\$*\\boxed|####)[^\n]*\Z")
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
-_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A|ERROR!)|Err:5\d\d")
-_SPREADSHEET_DATE = re.compile(r"\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
-# In JSON, "\frac" and "\times" with one backslash are valid, and mean a control character and some letters.
-_LOST_BACKSLASH = re.compile(r"\x08(?:oxed|egin|inom|eta)|\x0crac|\t(?:imes|heta|ext\{)|\right")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def to_problems(
@@ -48,6 +46,7 @@ def to_problems(
             if values is None:
                 continue
             problem = _problem(values, columns, need_answer, f"row-{number}")
+            problem = vetted(problem, row.where)
             if problem.id in places:
                 raise Broken(
                     f"the id {problem.id!r:.60} is also that of {places[problem.id]}. "
@@ -56,8 +55,6 @@ def to_problems(
         except Broken as fault:
             faults.append((row.where, str(fault)))
             continue
-        if _SPREADSHEET_DATE.fullmatch(problem.answer):
-            log.warning("%s: the answer %r may be a fraction that a spreadsheet made a date", row.where, problem.answer)
         places[problem.id] = row.where
         problems.append(problem)
     if faults and not (skip_broken and problems):
@@ -68,12 +65,11 @@ def to_problems(
 
 
 def _complaint(faults: list[tuple[str, str]], some_good: bool) -> str:
-    if not some_good:
-        return "{}: {}.".format(*faults[0])
-    lines = [f"{where}: {cause}." for where, cause in faults[:_LISTED]]
-    if len(faults) > _LISTED:
-        lines.append(f"{len(faults) - _LISTED:,} more rows are broken.")
-    return "\n".join([*lines, "To leave out broken rows and have each reported, set data.skip_broken=true."])
+    message = "{}: {}.".format(*faults[0])
+    if some_good and len(faults) > 1:
+        places = ", ".join(where.partition(", ")[2] or where for where, _ in faults[1:_LISTED])
+        message += f" Also broken: {places}{', …' if len(faults) > _LISTED else ''} ({len(faults):,} rows in all)."
+    return message + (" With data.skip_broken=true, broken rows are reported and left out." if some_good else "")
 
 
 def _problem(values: Values, columns: Columns, need_answer: bool, default_id: str) -> Problem:
@@ -83,10 +79,7 @@ def _problem(values: Values, columns: Columns, need_answer: bool, default_id: st
     answer, solution = _answer(values, columns)
     if need_answer and not answer:
         raise Broken(_why_no_answer(values, columns, solution))
-    for field, text in (("question", question), ("answer", answer), ("solution", solution)):
-        _check_text(field, text)
     problem_id = _text(values, columns, "id") or default_id
-    _check_text("id", problem_id)
     if options := _options(values, columns):
         question += "\n\n" + "\n".join(f"{LETTERS[index]}. {option}" for index, option in enumerate(options))
         letter = _letter(answer, options) if answer else ""
@@ -153,9 +146,8 @@ def _answer(values: Values, columns: Columns) -> tuple[str, str]:
     texts = {column: text_of(value, column) for column, value in cells}
     finals = {column: _final_answer(text) for column, text in texts.items()}
     answer = _agreed({column: texts[column] if final is None else final for column, final in finals.items()}, "answer")
-    if _SPREADSHEET_ERROR.fullmatch(answer):
-        raise Broken(f"the answer is the spreadsheet error {answer}. Format the column as text and type it again")
-    return answer, solution or next((texts[column] for column, final in finals.items() if final is not None), "")
+    worked_out = (texts[column] for column, final in finals.items() if final is not None)
+    return answer, solution or next((text for text in worked_out if not _ONLY_FINAL.match(text)), "")
 
 
 def _answer_cells(values: Values, columns: Columns) -> list[tuple[str, Any]]:
@@ -172,6 +164,7 @@ def _first(value: Any) -> Any:
 
 def _final_answer(text: str) -> str | None:
     """What a worked solution ends in: GSM8K's `#### 1,200`, or MATH's box. None if the text has neither."""
+    text = with_backslashes(text)
     boxed = last_boxed(text) if "\\boxed" in text or "\\fbox" in text else None
     if boxed is None and "####" in text and (line := _FINAL_LINE.search(text)):
         return line[1].replace(",", "") if _THOUSANDS.fullmatch(line[1]) else line[1]
@@ -205,10 +198,3 @@ def _letter(answer: str, options: list[str]) -> str:
     if options.count(answer) == 1 and answer not in map(str, range(len(options) + 1)):
         return letters[options.index(answer)]
     raise Broken(f"the answer {answer!r:.60} does not single out an option. Give a letter from A to {letters[-1]}")
-
-
-def _check_text(field: str, text: str) -> None:
-    if lost := _LOST_BACKSLASH.search(text):
-        raise Broken(f"the {field} has {lost[0]!r}, LaTeX that lost its backslash. In JSON, write each backslash twice")
-    if not text.isascii() and _SURROGATE.search(text):
-        raise Broken(f"the {field} has half of a Unicode character (a lone surrogate). Remove it")

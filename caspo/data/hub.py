@@ -1,5 +1,6 @@
 """Rows from a data set on the Hugging Face hub, or from a local folder laid out like one."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,16 +16,14 @@ def on_hub(source: str) -> bool:
     if "://" in source:
         return source.startswith("hf://")
     path = Path(source.partition(":")[0]).expanduser()
-    if path.exists() or Path(source).exists():
-        return path.is_dir()
+    if os.path.lexists(source) or os.path.lexists(path):
+        return os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
     return bool(_HUB_ID.fullmatch(source.partition(":")[0])) and path.suffix.lower() not in (*SUFFIXES, ".txt", ".xlsx")
 
 
 def hub_rows(source: str, default_split: str) -> list[Row]:
     """CONFIG and SPLIT may each join several with `+`. CONFIG may instead be a file in the repository."""
-    repository, _, rest = (
-        source.removeprefix("hf://").removeprefix("datasets/" * source.startswith("hf://")).partition(":")
-    )
+    repository, _, rest = re.sub(r"^hf://(datasets/)?", "", source).partition(":")
     configs, _, splits = rest.partition(":")
     try:
         if configs.lower().endswith(SUFFIXES):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from caspo.data import names
-from caspo.data.row import Number, Row, checked_row, too_deep
+from caspo.data.row import MAX_ROW_CHARACTERS, Number, Row, checked_row, too_deep, too_long
 from caspo.errors import CaspoError
 
 # Files joined end to end leave byte-order marks between rows.
@@ -50,6 +50,12 @@ class _Cursor:
             self._move(self.offset + 1)
         return found
 
+    def check_line(self) -> None:
+        """Refuses a line that is too long before memory is spent on parsing it."""
+        limit = self.offset + MAX_ROW_CHARACTERS
+        if limit < len(self.text) and self.text.find("\n", self.offset, limit + 1) < 0:
+            raise too_long(self.where)
+
     def value(self) -> Any:
         try:
             value, end = _DECODER.raw_decode(self.text, self.offset)
@@ -81,6 +87,8 @@ def json_rows(text: str, name: str, lines: bool) -> Iterator[Row]:
         if cursor.take("["):
             yield from _items(cursor)
         else:
+            if lines:
+                cursor.check_line()
             where, value = cursor.where, cursor.value()
             if may_wrap and cursor.done and isinstance(value, dict):
                 yield from _unwrapped(value, name, where)

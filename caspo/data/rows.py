@@ -2,8 +2,8 @@
 
 import io
 import json
+import logging
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from caspo.data.json_rows import json_rows
@@ -13,6 +13,8 @@ from caspo.errors import CaspoError
 from caspo.store.backend import open_backend
 
 __all__ = ["SUFFIXES", "Row", "as_json", "as_text", "collect", "read_rows"]
+
+log = logging.getLogger(__name__)
 
 SUFFIXES = (".jsonl", ".json", ".parquet", ".csv", ".tsv", ".ndjson")
 _FORMATS = "Save it as JSON Lines, JSON, CSV, TSV or Parquet."
@@ -24,10 +26,14 @@ def read_rows(location: str) -> list[Row]:
 
 
 def collect(rows: Iterable[Row], name: str) -> list[Row]:
-    kept = [row for row in islice(rows, MAX_ROWS + 1)]
-    if len(kept) > MAX_ROWS:
-        raise too_large(name)
-    kept = [row for row in kept if any(value not in (None, "") for value in row.values.values())]
+    kept = []
+    for number, row in enumerate(rows, 1):
+        if number > MAX_ROWS:
+            raise too_large(name)
+        if any(value not in (None, "") for value in row.values.values()):
+            kept.append(row)
+        else:
+            log.warning("%s: passed over, as all its values are empty", row.where)
     if not kept:
         raise CaspoError(f"{name} has no rows. Give a file with at least one; a table needs a header above it.")
     return kept

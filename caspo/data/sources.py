@@ -4,7 +4,8 @@ import difflib
 import logging
 import os
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
+from typing import Literal
 
 from caspo.data.catalogue import BENCHMARKS, SUITES, Benchmark, catalogue
 from caspo.data.columns import Values, to_problems
@@ -65,7 +66,7 @@ def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> 
     return counts
 
 
-def _generated(part: str) -> list[Problem]:
+def _generated(part: Literal["train", "test"]) -> list[Problem]:
     from caspo.data.word_problems import word_problems
 
     return word_problems(part)
@@ -99,13 +100,13 @@ def _test_set(source: str, data: DataSettings) -> list[Problem]:
     if source == GENERATOR:
         return _generated("test")
     name, equals, copy = source.partition("=")
-    if equals and (name in catalogue(data) or ("/" not in name and not Path(source).exists())):
+    if equals and (name in catalogue(data) or ("/" not in name and not os.path.lexists(source))):
         return read_as(name, copy, data)
     benchmark, rows = _open(source, data, "test")
     # The mapping was written for the training set. A test file may be laid out like it, or have the usual names.
-    mapped = [path for path in dict(data.columns).values() if path]
-    if source not in catalogue(data) and data.columns != Columns() and all(_has(rows[0], path) for path in mapped):
-        benchmark = Benchmark(source, columns=data.columns)
+    mapped = {field: path for field, path in data.columns if path == "" or (path and _has(rows[0], path))}
+    if mapped and source not in catalogue(data) and not benchmark.shape and not benchmark.rule:
+        benchmark = replace(benchmark, columns=Columns(**mapped))
     return _problems(benchmark, rows, data)
 
 
@@ -122,7 +123,7 @@ def _open(source: str, data: DataSettings, split: str) -> tuple[Benchmark, list[
         if folder and on_hub(benchmark.source):
             benchmark = replace(benchmark, source=_file_in(folder, source, benchmark))
         return benchmark, _rows(benchmark.source, "test")
-    if not set(source) & set("/.:") and not Path(source).is_file():
+    if not source or not (set(source) & set("/.:") or os.path.lexists(source)):
         raise CaspoError(f"{source!r} is neither a file nor a benchmark. {_suggestion(source, data)}")
     stem = PurePosixPath(source).stem.lower()
     for name, benchmark in BENCHMARKS.items():

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 Record = tuple[int, list[str]]  # the line on which it starts, and its cells
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = re.compile(r"[^\n]+\n?|\n")
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)  # Excel's first line
 _DECIMAL_COMMA = re.compile(r"\s*-?\d[\d.]*,\d+\s*")
 _SAMPLE = 30  # records in which the header is sought
@@ -58,8 +58,7 @@ def table_rows(text: str, name: str, usual_delimiter: str) -> Iterator[Row]:
 
 def _records(text: str, name: str, delimiter: str, strict: bool = True) -> Iterator[Record]:
     """Those that are not empty."""
-    lines = (match[0] for match in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -77,6 +76,13 @@ def _records(text: str, name: str, delimiter: str, strict: bool = True) -> Itera
         ) from None
 
 
+def _lines(text: str) -> Iterator[str]:
+    for match in _LINE.finditer(text):
+        if match.end() - match.start() > MAX_ROW_CHARACTERS:  # before memory is spent on its cells
+            raise csv.Error("line over the limit")
+        yield match[0]
+
+
 def _sample(text: str, name: str, delimiter: str) -> list[Record]:
     records: list[Record] = []
     with suppress(CaspoError):  # a wrong delimiter may fail here; the right one fails again when the file is read
@@ -87,7 +93,9 @@ def _sample(text: str, name: str, delimiter: str) -> list[Record]:
 def _fit(sample: list[Record]) -> tuple[int, int]:
     """How well a delimiter suits a file: by the usual names it finds, then by the rows as wide as the header."""
     line, header = _header(sample)
-    return _known(header), sum(len(cells) == len(header) > 1 for start, cells in sample if start >= line)
+    if len(header) < 2:
+        return 0, 0
+    return _known(header), sum(len(cells) == len(header) for start, cells in sample if start >= line)
 
 
 def _header(sample: list[Record]) -> Record:
@@ -99,11 +107,11 @@ def _header(sample: list[Record]) -> Record:
         return named
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
     usual = max(Counter(filled).items(), key=lambda count: count[::-1])[0]
-    enough = max(min(usual, 2), usual - 1)  # an index column has no name
+    # A first column of row numbers often has no name.
     return next(
-        record
-        for record, count in zip(sample, filled, strict=True)
-        if count >= enough or (_known(record[1]) and count > 1)
+        (line, cells)
+        for (line, cells), count in zip(sample, filled, strict=True)
+        if count + (count > 1 and not cells[0].strip()) >= usual
     )
 
 
