@@ -1,0 +1,138 @@
+"""Find the final answer of a response, without looking at the gold."""
+
+import re
+from collections.abc import Callable
+
+from caspo.evaluation.grading.boxes import final_boxes, find_boxes
+from caspo.evaluation.grading.units import SCALES, known_unit
+from caspo.evaluation.grading.words import CHANGES_MEANING
+
+TAIL = 4000  # characters in which an answer without a box is looked for
+_ANNOUNCEMENT = re.compile(
+    r"(?i)\b(?:answer|(?:correct|best|right) (?:option|choice))s?\b"
+    r"(?:(?: to [\w ]{1,40}?)?\** (?:is|are|would be|should be|must be|will be)\b\**:?|\** ?[:：=]|\**(?<=final answer) *\n)"
+    r"|(?<!#)####(?= *[-$\d.,/]+ *(?:\n|$))"
+)
+_TAGGED = re.compile(r"(?is)[\[<]answer[\]>]((?:(?![\[<]answer[\]>]).)*?)(?:[\[<]/answer[\]>]|$)")
+_NEXT_PROBLEM = re.compile(r"\n[#* ]*(?:Problem|Question|Q|Human|User)(?: \d+)?\** ?:")
+_RETRACTION = re.compile(r"(?i)\b(?:wait|wrong|mistake|incorrect|actually|correction)\b")
+_REFUSAL = re.compile(
+    r"(?i)\b(?:cannot|can't|can not|unable|unsure|not sure|no answer|don't know|do not know|could not|couldn't"
+    r"|is not|isn't|not equal|wrong|incorrect|maybe|perhaps|guess|might)\b|\?$"
+)
+_PLANNING = re.compile(r"(?i)\W*(?:(?:now|next|first|then),? )?(?:let|step \d|we need|we will|i need|i will|suppose)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!\b[A-J]\.)\**\s+(?=[A-Z*])|\n")
+_FORMULA = re.compile(
+    r"\\\[(?s:.+?)\\\]|\\\(.+?\\\)|\$\$(?s:.+?)\$\$"
+    r"|(?<!\\)\$(?![\d,.]+,? (?:[a-z]{2}|[-+*/=x×] (?:\$|[^$]*\$\d)))(?:\\.|[^$\n\\])+\$(?!\d)"
+)
+_TOKEN = re.compile(rf"{_FORMULA.pattern}|[^\s*]*[^\s*]|(?<=[\s\w)])\*(?=[\s\w(])")
+_IS_MATHEMATICS = re.compile(r"^[-+*/=×÷^<>≤≥≈±]+$|^(?!.*(?<![\\A-Za-z])[A-Za-z]{5})(?s:.*)[\d\\π√]|^\$|^\\")
+_GIVES_VALUE = {"is", "are", "be", "was", "were", "equals", "=", "get", "gives", "costs"}
+_GIVES_CONTEXT = {"of", "for", "in", "after", "per", "at", "than", "from", "on", "with", "by", "the", "all", "to", "a"}
+_SOFTENERS = {"approximately", "about", "exactly", "indeed", "therefore", "thus", "equal", "simply", "just"}
+
+
+def stated_answer(response: str, read_prose: Callable[[str, bool], str | None]) -> str | None:
+    """Return the boxed answer, else what `read_prose` finds in the announced answer or, failing one, in the text."""
+    response = _own_turn(response)
+    boxes = find_boxes(response)
+    after = response[boxes[-1].end if boxes else 0 :][-TAIL:]
+    statement = announced(after)
+    if boxes and not (statement and _RETRACTION.search(after.rpartition(statement)[0])):
+        return ", ".join(final_boxes(response, boxes)) or None
+    return read_prose(statement, True) if statement else read_prose(after.strip(), False)
+
+
+def _own_turn(response: str) -> str:
+    """Cut off the further problems that a base model invents once it has answered."""
+    answered = re.search(r"\\boxed\{[^}]|[Aa]nswer is|Final Answer|#### -?\d", response)
+    following = answered and _NEXT_PROBLEM.search(response, answered.end())
+    return response[: following.start()] if following else response
+
+
+def tagged(text: str) -> str | None:
+    found = _TAGGED.findall(text)
+    return found[-1].strip() if found else None
+
+
+def announced(text: str) -> str | None:
+    """Return the sentence after the last "answer is" or the like."""
+    if inside := tagged(text):
+        return inside
+    for match in reversed(list(_ANNOUNCEMENT.finditer(text))):
+        rest = text[match.end() :].lstrip(" \n\r\t:*")
+        if sentences := _sentences(rest):
+            return sentences[0].replace("**", "").strip()
+    return None
+
+
+def _sentences(text: str) -> list[str]:
+    joined = _FORMULA.sub(lambda match: " ".join(match[0].split()), text)
+    return [sentence.strip() for sentence in _SENTENCE_END.split(joined) if sentence.strip()]
+
+
+def last_sentence(text: str) -> str:
+    return (_sentences(text) or [""])[-1]
+
+
+def value_in_prose(text: str, is_announced: bool) -> str | None:
+    """Pick the value that a closing sentence gives."""
+    sentence = text if is_announced else last_sentence(text)
+    if not sentence or _REFUSAL.search(sentence):
+        return None
+    if is_announced and (option := re.match(r"\([A-J]\)|[A-J](?:[.)] |\.?$)", sentence)):
+        return sentence if re.search(r"\b[A-J]\b", sentence[option.end() :]) else sentence.rstrip(".")
+    values = _values(sentence)
+    if not values:
+        is_alone = sentence == text and len(sentence.split()) <= 3
+        return sentence.rstrip(".") if is_announced or is_alone else None
+    if is_announced and not values[0][0]:
+        return values[0][1]
+    # A text that breaks off, or only plans its next step, has given no answer.
+    is_complete = re.search(r"(?:[.!$*]|\\[\])])$|=[^=]*\d[^=]*$", sentence) or (sentence == text and not values[0][0])
+    if not is_announced and (not is_complete or _PLANNING.match(sentence)):
+        return None
+    bold = [value for span in re.findall(r"\*\*(.+?)\*\*(?<!:\*\*)", sentence) for value in _values(span)]
+    given = [value for value in values if value[0] in _GIVES_VALUE]
+    free = [value for value in values if value[0] not in _GIVES_CONTEXT]
+    before, value = (bold or given or free or values)[-1]
+    return None if before in CHANGES_MEANING - {"and"} else value
+
+
+def _values(sentence: str) -> list[tuple[str, str]]:
+    """List each run of mathematics in a sentence, after the word that comes before it."""
+    tokens = [match[0] for match in _TOKEN.finditer(sentence.replace("**", " ")) if match[0] not in ".,:"]
+    is_mathematics = [bool(_IS_MATHEMATICS.search(token)) for token in tokens] + [False]
+    values: list[tuple[str, list[str]]] = []
+    before, is_open = "", False
+    for at, token in enumerate(tokens):
+        word, following = token.strip(".,:;!").lower(), tokens[at + 1] if at + 1 < len(tokens) else ""
+        is_symbol = len(word) == 1 and word.isalpha() and (following[:1] in tuple("=+-*/<>") or before in tuple("+-="))
+        if is_mathematics[at] or is_symbol:
+            if not is_open or (_is_display(token) and _is_display(tokens[at - 1])):
+                values.append((before, []))
+            values[-1][1].append(token)
+            before, is_open = word, not token.endswith(":")
+        elif is_open and _continues(word, following, is_mathematics[at + 1], tokens[at - 1]):
+            values[-1][1].append(token)
+            before = word
+        else:
+            is_open = False
+            if word not in _SOFTENERS and not (word == "to" and before in _GIVES_VALUE):
+                before = "is" if word == "of" and before == "total" else word
+    return [(word, " ".join(run).rstrip(".,:;").removeprefix("= ")) for word, run in values]
+
+
+def _is_display(token: str) -> bool:
+    return token.startswith((r"\[", "$$"))
+
+
+def _continues(word: str, following: str, before_mathematics: bool, previous: str) -> bool:
+    """Whether a word belongs to the value before it, as its unit or as a link to an alternative."""
+    if word in ("and", "or", "to"):
+        return before_mathematics or word == "or"
+    if previous == "or":
+        return True
+    is_unit = word in SCALES or word in ("a.m", "p.m", "am", "pm") or (word != "in" and known_unit(word) is not None)
+    return is_unit and not previous.endswith(",") and following not in ("per", "squared")

@@ -1,0 +1,124 @@
+"""One number or formula with its unit, and when a rounded number may stand for it."""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from caspo.evaluation.grading.calculus import closed_form
+from caspo.evaluation.grading.expressions import Tree, names_in, number, parse, substitute
+from caspo.evaluation.grading.notation import normalise
+from caspo.evaluation.grading.units import Unit, conversion, split_unit
+from caspo.evaluation.grading.values import difference, equal, real_value
+from caspo.evaluation.grading.words import is_word, spelled_number
+
+GOLD_DIGITS = 3
+ANSWER_DIGITS = 4
+TRUNCATED_DIGITS = 5
+_DECIMAL = re.compile(r"[-+]? ?(\d*)\.(\d+)(?:\.\.\.|(?:[eE]| *\* *10 ?\^ ?[{(]? ?)([-+]?\d{1,3}) ?[})]?)?")
+_RADIANS_PER_DEGREE = ("multiply", ("constant", "pi"), number(Fraction(1, 180)))
+
+
+class Rounding(NamedTuple):
+    """How a decimal was written."""
+
+    digits: int
+    places: int
+    step: Fraction
+
+
+class Quantity(NamedTuple):
+    tree: Tree
+    unit: Unit = Unit()
+    rounding: Rounding | None = None
+    product: Tree | None = None  # the reading in which a doubtful unit is a symbol
+
+
+def read_quantity(text: str) -> Quantity | None:
+    if (spelled := spelled_number(text)) is not None:
+        return Quantity(number(spelled))
+    amount, unit = split_unit(text)
+    if any(map(is_word, re.findall(r"(?<![A-Za-z\\])[A-Za-z]{3,}", re.sub(r"_ ?\{[^{}]*\}", "", amount)))):
+        # Within a formula, short runs such as the "iwt" of an exponent are symbols.
+        if re.search(r"(?<![\w\\{])[A-Za-z]{5}|^[A-Za-z ]+$|^[A-Za-z]{3,} |\d [A-Za-z]{3}", amount):
+            return None
+    if re.fullmatch(r"[A-Z]{2,}|no|on", amount) or re.search(r"(?:^| )(?:or|if|to|is|at|by|of|no)(?: |$)", amount):
+        return None
+    tree = parse(amount)
+    if tree is None and (worked_out := closed_form(amount)):
+        tree = parse(normalise(worked_out))
+    if tree is None:
+        return None
+    return Quantity(tree, unit, _rounding(amount), parse(text) if unit.doubtful else None)
+
+
+def _rounding(text: str) -> Rounding | None:
+    match = _DECIMAL.fullmatch(text)
+    # Halves, quarters and eighths are far more often exact than rounded.
+    if not match or (not match[3] and (Fraction(f"0.{match[2]}") * 8).denominator == 1):
+        return None
+    places = len(match[2])
+    return Rounding(len((match[1] + match[2]).lstrip("0")), places, Fraction(10) ** (int(match[3] or 0) - places))
+
+
+def same_quantity(gold: Quantity, answer: Quantity) -> bool:
+    if (gold.product or answer.product) and equal(gold.product or gold.tree, answer.product or answer.tree):
+        return True
+    if gold.unit.doubtful and not answer.unit.dimensions:
+        return False
+    factors = _factors(gold, answer)
+    return any(_same_amount(gold, answer, factor) for factor in factors)
+
+
+def _factors(gold: Quantity, answer: Quantity) -> list[Tree]:
+    """List what the answer may be multiplied by to be in the gold's unit."""
+    scale = Fraction(answer.unit.scale, gold.unit.scale)
+    for marked, plain, direction in ((answer, gold, 1), (gold, answer, -1)):
+        if marked.unit.measures("degree") and (plain.unit.measures("radian") or _is_angle(plain)):
+            return [("power", _RADIANS_PER_DEGREE, number(direction))]
+        if marked.unit.measures("percent") and plain.unit == Unit():
+            # A gold of 35 may be a count of percent, but a gold of 0.5 is a half.
+            may_drop_sign = marked is gold or abs(real_value(gold.tree) or 1) >= 1
+            return [number(Fraction(1, 100) ** direction)] + [number(1)] * may_drop_sign
+    factor = conversion(answer.unit, gold.unit)
+    return [] if factor is None else [number(factor * scale)]
+
+
+def _is_angle(quantity: Quantity) -> bool:
+    return not quantity.unit.dimensions and "pi" in names_in(quantity.tree, "constant")
+
+
+def _same_amount(gold: Quantity, answer: Quantity, factor: Tree) -> bool:
+    given = answer.tree if factor == number(1) else ("multiply", answer.tree, factor)
+    if equal(gold.tree, _rename_dummy(given, gold.tree)):
+        return True
+    if gold.rounding and gold.rounding.digits >= GOLD_DIGITS and (gold.rounding.places > 1 or not answer.rounding):
+        exact = real_value(given)
+        is_short = isinstance(exact, Fraction) and not answer.rounding and 10**12 % exact.denominator == 0
+        if not is_short and _rounds_to(given, gold.tree, gold.rounding):
+            return True
+    if answer.rounding and answer.rounding.digits >= ANSWER_DIGITS and answer.rounding.places > 1:
+        exact = real_value(gold.tree)
+        is_count = isinstance(exact, Fraction) and exact.denominator == 1 and not gold.rounding
+        expected = ("multiply", gold.tree, ("power", factor, number(-1)))
+        return not is_count and _rounds_to(expected, answer.tree, answer.rounding)
+    return False
+
+
+def _rounds_to(exact: Tree, decimal: Tree, rounding: Rounding) -> bool:
+    steps = real_value(("multiply", difference(exact, decimal), number(1 / rounding.step)))
+    if steps is None:
+        return False
+    cut_off = steps if (real_value(decimal) or 0) > 0 else -steps
+    return bool(-0.5 <= cut_off < (1 if rounding.digits >= TRUNCATED_DIGITS else 0.5))
+
+
+def _rename_dummy(answer: Tree, gold: Tree) -> Tree:
+    """The constant of an integral and the integer in a family of angles may have any of their usual names."""
+    expected, given = names_in(gold, "symbol"), names_in(answer, "symbol")
+    old, new = given - expected, expected - given
+    if len(old) == len(new) == 1:
+        is_constant = old | new == {"c", "C"} and gold[0] == "add"
+        is_integer = old | new == {"k", "n"} and len(expected) == 1 and "pi" in names_in(gold, "constant")
+        if is_constant or is_integer:
+            return substitute(answer, {old.pop(): ("symbol", new.pop())})
+    return answer

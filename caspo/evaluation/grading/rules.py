@@ -1,0 +1,57 @@
+"""The rules by name."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from caspo.errors import CaspoError
+from caspo.evaluation.grading.extraction import stated_answer, value_in_prose
+from caspo.evaluation.grading.labels import BOARDGAME, YES_NO, extract_choice, same_choice
+from caspo.evaluation.grading.literals import extract_literal, same_literal
+from caspo.evaluation.grading.tables import extract_cell, same_cell
+
+MAX_LENGTH = 1500  # longer answers are compared as text, which bounds the work of all that follows
+_INTEGER = re.compile(r"-?[0-9]+")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How to find a response's final answer (None if it has none), and whether that answer meets a gold."""
+
+    extract: Callable[[str], str | None]
+    same: Callable[[str, str], bool]
+
+    def grade(self, gold: str, response: str) -> bool:
+        answer = self.extract(response)
+        return answer is not None and self.same(gold, answer)
+
+
+def _extract_math(response: str) -> str | None:
+    return stated_answer(response, value_in_prose)
+
+
+def _same_math(gold: str, answer: str) -> bool:
+    gold, answer = gold.strip(), answer.strip()
+    if gold == answer or max(len(gold), len(answer)) > MAX_LENGTH:
+        return gold.split() == answer.split() != []
+    if _INTEGER.fullmatch(gold) and _INTEGER.fullmatch(answer):
+        return int(gold) == int(answer)
+    from caspo.evaluation.grading.comparison import same_mathematics  # loads mpmath
+
+    return same_mathematics(gold, answer)
+
+
+RULES = {
+    "math": Rule(_extract_math, _same_math),
+    "choice": Rule(extract_choice, same_choice),
+    "yes-no": Rule(YES_NO.extract, YES_NO.same),
+    "boardgame": Rule(BOARDGAME.extract, BOARDGAME.same),
+    "python-literal": Rule(extract_literal, same_literal),
+    "table": Rule(extract_cell, same_cell),
+}
+
+
+def rule_named(name: str) -> Rule:
+    if name not in RULES:
+        raise CaspoError(f"Unknown grading rule {name!r}. Choose one of: {', '.join(RULES)}.")
+    return RULES[name]
