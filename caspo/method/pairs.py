@@ -43,7 +43,7 @@ def distinct_steps(solutions: Iterable[Solution]) -> Iterator[tuple[Solution, in
 
 
 def build_pairs(
-    solutions: Iterable[Solution], threshold: float, settings: PairSettings
+    solutions: Iterable[Solution], threshold: float, settings: PairSettings, max_length: int
 ) -> tuple[list[Pair], Counter[str]]:
     """The pairs, and how many distinct steps had each outcome. A problem's solutions must be adjacent."""
     pairs, outcomes = [], Counter[str]()
@@ -53,12 +53,16 @@ def build_pairs(
             outcomes[found] += 1
             continue
         kind, chosen, rejected = found
+        prefix_ids = solution.prefix_ids(index)
+        if len(prefix_ids) + max(len(chosen.token_ids), len(rejected.token_ids)) > max_length:
+            outcomes["too_long"] += 1
+            continue
         outcomes[kind] += 1
         pairs.append(
             Pair(
                 problem_id=solution.problem_id,
                 kind=kind,
-                prefix_ids=solution.prefix_ids(index),
+                prefix_ids=prefix_ids,
                 chosen_ids=chosen.token_ids,
                 rejected_ids=rejected.token_ids,
                 prompt_length=len(solution.prompt_ids),

@@ -4,7 +4,15 @@ import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from caspo.recipe.base import Settings
 from caspo.recipe.data import DataSettings
@@ -26,6 +34,12 @@ def _without_credentials(url: str) -> str:
     if parts.scheme not in ("http", "https") or parts.username or parts.password or parts.query:
         raise ValueError("give an http(s) URL with no user, password or query; keys come from the environment")
     return url
+
+
+def _zero_stage(stage: int) -> int:
+    if stage not in (0, 2, 3):
+        raise ValueError("choose 0, 2 or 3")
+    return stage
 
 
 StrategyName = Annotated[str, AfterValidator(_known_strategy)]
@@ -60,6 +74,10 @@ class EngineSettings(Settings):
 class StepSettings(Settings):
     delimiter: Literal["blank-line", "line"] = "blank-line"
     max_tokens: Annotated[int, Field(ge=2)] = 256
+
+    @property
+    def separator(self) -> str:
+        return "\n" if self.delimiter == "line" else "\n\n"
 
 
 class ConfidenceSettings(Settings):
@@ -128,7 +146,7 @@ class TrainSettings(Settings):
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 on CUDA, else fp32
     gradient_checkpointing: bool = False
     ranks: PositiveInt = 1
-    zero: Literal[0, 2, 3] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
+    zero: Annotated[int, AfterValidator(_zero_stage)] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
     offload: bool = False
     lora: LoraSettings | None = None
     checkpoint_minutes: NonNegativeFloat = 15

@@ -122,9 +122,9 @@ class Job:
         return found is not None
 
     @contextmanager
-    def drafting(self) -> Iterator[Draft]:
+    def drafting(self, seconds_spent: float = 0) -> Iterator[Draft]:
         """Publishes the draft if the block succeeds. Of two attempts, the first to finish stands."""
-        backend, started = self.store.backend, time.monotonic()
+        backend, started = self.store.backend, time.monotonic() - seconds_spent
         with backend.scratch() as folder:
             draft = Draft(folder)
             yield draft

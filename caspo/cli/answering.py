@@ -1,0 +1,81 @@
+"""`caspo solve`, `caspo evaluate` and `caspo grade`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from caspo.cli.options import JsonFlag, ModelOption, Overrides
+from caspo.cli.output import print_results, print_table
+from caspo.errors import CaspoError
+
+STRATEGIES = "greedy, cot, self-consistency, adaptive-consistency, deepconf, dipt, cat, avg@K or pass@K"
+
+
+def solve(
+    question: str,
+    model: ModelOption,
+    strategy: Annotated[str, typer.Option(help=f"{STRATEGIES}.")] = "cat",
+    as_json: JsonFlag = False,
+    overrides: Overrides = None,
+) -> None:
+    """Answer one question, with each step's confidence."""
+    import asyncio
+
+    from caspo import answering
+
+    recipe = answering.recipe_for(model, [*(overrides or []), f"evaluate.strategies={json.dumps([strategy])}"])
+    result = asyncio.run(answering.solve(recipe, question, strategy))
+    if as_json:
+        print(json.dumps(result))
+        return
+    print_table(
+        ["Confidence", "Step"], ([f"{step['confidence']:.2f}", step["text"].strip()] for step in result["steps"])
+    )
+    note = "" if result["status"] == "finished" else f"; the solution is {result['status']}"
+    print(f"Answer: {result['answer'] or 'none'} (confidence {result['confidence']:.2f}{note})")
+
+
+def evaluate(
+    model: ModelOption,
+    benchmark: Annotated[list[str], typer.Option(help="Benchmarks, suites or files of problems.")],
+    strategy: Annotated[list[str] | None, typer.Option(help=f"Any of {STRATEGIES}. By default greedy.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Take the first N problems of each benchmark.")] = None,
+    as_json: JsonFlag = False,
+    overrides: Overrides = None,
+) -> None:
+    """Score a model on benchmarks."""
+    import asyncio
+
+    from caspo import answering
+    from caspo.data.sources import load_test_sets
+
+    strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
+    recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
+    sets = {name: problems[:limit] for name, problems in load_test_sets(benchmark, recipe.data).items()}
+    results = asyncio.run(answering.evaluate(recipe, sets))
+    if as_json:
+        print(json.dumps(results))
+    else:
+        print_results(results)
+
+
+def grade(file: Annotated[str, typer.Argument(help="Rows with `gold` and `response`, and perhaps a `rule`.")]) -> None:
+    """Print each row with `correct` set."""
+    from caspo.data.rows import as_json, as_text, read_rows
+    from caspo.evaluation.grading import rule_named
+
+    checked = []
+    for row in read_rows(file):
+        cells = {name.strip().casefold(): value for name, value in row.values.items()}
+        try:
+            if not (gold := as_text(cells.get("gold"))) or "response" not in cells:
+                raise CaspoError(
+                    f"there is no {'response' if gold else 'gold'}. Every row needs `gold` and `response`."
+                )
+            rule = rule_named(as_text(cells.get("rule")) or "math")
+            checked.append((row, rule, gold, as_text(cells["response"]) or ""))
+        except CaspoError as error:
+            raise CaspoError(f"{row.where}: {error}") from None
+    for row, rule, gold, response in checked:
+        print(as_json(row.values | {"correct": rule.grade(gold, response)}))

@@ -1,0 +1,25 @@
+"""Results, on standard output."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = console.width if console.is_terminal else 200
+    console.print(table)
+
+
+def print_results(results: Iterable[dict[str, Any]]) -> None:
+    from caspo.stages.summary import COLUMNS, result_row
+
+    print_table(COLUMNS, map(result_row, results))

@@ -1,0 +1,59 @@
+"""Divides problems into training, validation and held-out sets that share nothing with each other or a test set."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from caspo.errors import CaspoError
+from caspo.recipe.data import DataSettings
+from caspo.records import Problem
+from caspo.seeds import derive_seed
+
+_LAYOUT = re.compile(r"[\s$]|\\[()\[\],;! ]|\\left|\\right|[.?](?!\d)")
+
+
+@dataclass(frozen=True)
+class Dropped:
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Splits:
+    train: list[Problem]
+    validation: list[Problem]
+    held_out: list[Problem]
+    dropped: list[Dropped]
+
+
+def question_key(problem: Problem) -> str:
+    """Equal for questions that differ only in case, spacing, maths delimiters or closing punctuation."""
+    return _LAYOUT.sub("", problem.question).casefold()
+
+
+def split_problems(problems: list[Problem], tests: Iterable[Problem], data: DataSettings, seed: int) -> Splits:
+    """Validation does not depend on the seed or the rows' order, so that runs on the same data can be compared."""
+    tested = set(map(question_key, tests))
+    unique: dict[str, Problem] = {}
+    dropped = []
+    for problem in problems:
+        key = question_key(problem)
+        if key in tested:
+            dropped.append(Dropped(problem.id, "in a test set"))
+        elif (first := unique.setdefault(key, problem)) is not problem:
+            dropped.append(
+                Dropped(problem.id, "repeated" if first.answer == problem.answer else "repeated with another answer")
+            )
+    if len(unique) < 3:
+        raise CaspoError(
+            f"{data.train} leaves {len(unique)} problems once repeats and test problems are dropped. "
+            "Training needs at least 3: add problems, or change data.test."
+        )
+    ordered = [unique[key] for key in sorted(unique, key=lambda key: (derive_seed("split", key), key))]
+    most = max(len(ordered) // 5, 1)
+    validation = min(data.validation_size, most)
+    held_out = 0 if data.test else min(data.held_out_size, most)
+    # Held-out problems come from the far end, so that a larger validation set never takes them in.
+    rest = ordered[validation : len(ordered) - held_out]
+    train = sorted(rest, key=lambda problem: derive_seed(seed, "order", problem.question))[: data.train_size]
+    return Splits(train, ordered[:validation], ordered[::-1][:held_out], dropped)

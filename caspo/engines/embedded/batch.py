@@ -1,0 +1,144 @@
+"""Continuous batching: sequences join and leave between decode steps, and equal sequences share one row."""
+
+import random
+from collections import deque
+from dataclasses import dataclass, field
+
+from torch import Tensor
+
+from caspo.codec import Codec
+from caspo.engines.embedded.prefix_cache import PrefixCache
+from caspo.engines.embedded.runner import Runner
+from caspo.engines.embedded.sampling import draw
+from caspo.engines.measure import measure
+from caspo.engines.protocol import Request
+from caspo.method.prefixes import common_length
+from caspo.records import Finish, Trace
+
+PREFILL_TOKENS = 2048  # per forward pass
+WORTH_SHARING = 8  # a sequence waits one prefill for another's prefix if that saves this many tokens
+LENGTH_STEP = 32
+
+
+@dataclass(eq=False)
+class Sequence:
+    request: Request
+    limit: int  # tokens to generate at most
+    trace: Trace = field(default_factory=Trace)
+    cached_tokens: int | None = None
+    finish: Finish | None = None
+
+    def __post_init__(self) -> None:
+        self.tokens = list(self.request.prompt_ids)
+        self.random = random.Random(self.request.seed)
+
+
+def traces_of(logits: Tensor, chosen: Tensor) -> Trace:
+    """One entry for each row of logits."""
+    measured = measure(logits)
+    return Trace(*(column.tolist() for column in (chosen, measured.entropy, *measured.of(chosen))))
+
+
+class Batch:
+    """Row i of the runner's table holds all but the last token of the sequences in `rows[i]`."""
+
+    def __init__(self, runner: Runner, codec: Codec, max_sequences: int, max_tokens: int) -> None:
+        self.runner, self.codec = runner, codec
+        self.max_sequences, self.max_tokens = max_sequences, max_tokens
+        self.cache = PrefixCache(max_tokens // 2)
+        self.waiting: deque[Sequence] = deque()
+        self.rows: list[list[Sequence]] = []
+
+    def step(self) -> list[Sequence]:
+        """Generates one token for every sequence that fits, and returns those that finished."""
+        self._fit_table()
+        while self._admit():
+            pass
+        leaders = [row[0].tokens for row in self.rows]
+        logits = self.runner.decode([tokens[-1] for tokens in leaders], [len(tokens) - 1 for tokens in leaders])
+        running = [sequence for row in self.rows for sequence in row]
+        if len(running) > len(self.rows):
+            logits = logits[[index for index, row in enumerate(self.rows) for _ in row]]
+        chosen = draw(logits, [each.request for each in running], [each.random.random() for each in running])
+        drawn = traces_of(logits, chosen)
+        for index, sequence in enumerate(running):
+            for name, column in vars(sequence.trace).items():
+                column.append(getattr(drawn, name)[index])
+            sequence.tokens.append(drawn.token_ids[index])
+            sequence.finish = self._finish(sequence)
+        for index in reversed(range(len(self.rows))):
+            row = [each for each in self.rows[index] if not each.finish]
+            self._keep(index, [each for each in row if each.tokens[-1] == row[0].tokens[-1]])
+        return [sequence for sequence in running if sequence.finish]
+
+    def _finish(self, sequence: Sequence) -> Finish | None:
+        generated, stop = sequence.trace.token_ids, sequence.request.stop
+        if generated[-1] in self.codec.end_ids:
+            return "end"
+        if stop:
+            tail = self.codec.tokenizer.decode(generated[-max(len(text.encode()) for text in stop) - 1 :])
+            if any(text in tail for text in stop):
+                return "stop"
+        return "length" if len(generated) >= sequence.limit else None
+
+    def _remember(self, index: int) -> None:
+        held = tuple(self.rows[index][0].tokens[:-1])
+        self.cache.store(held, self.runner.state(index, len(held)))
+
+    def _keep(self, index: int, staying: list[Sequence]) -> None:
+        """The row's other unfinished sequences queue first, and will find their prefix in the cache."""
+        if len(staying) == len(self.rows[index]):
+            return
+        self._remember(index)
+        self.waiting.extendleft(each for each in self.rows[index] if not each.finish and each not in staying)
+        self.rows[index] = staying or self.rows[-1]
+        if not staying:
+            held = len(self.rows.pop()[0].tokens) - 1
+            if index < len(self.rows):
+                self.runner.state(index, held).copy_(self.runner.state(len(self.rows), held))
+
+    def _next_in_line(self) -> list[Sequence]:
+        room = self.max_sequences - sum(map(len, self.rows))
+        return [self.waiting[index] for index in range(min(room, len(self.waiting)))]
+
+    def _fit_table(self) -> None:
+        """Longer rows mean fewer of them: those that no longer fit go back to the queue."""
+        sequences = [row[0] for row in self.rows] + self._next_in_line()
+        needed = max(len(each.tokens) for each in sequences)
+        length = self.runner.length
+        if not length // 3 <= needed <= length:
+            length = (needed + needed // 8) // LENGTH_STEP * LENGTH_STEP + LENGTH_STEP
+        rows = max(min(1 << (len(sequences) - 1).bit_length(), self.max_tokens // length), 1)
+        if length != self.runner.length or rows > self.runner.rows:
+            while len(self.rows) > rows:
+                self._keep(len(self.rows) - 1, [])
+            self.runner.resize(rows, length, len(self.rows))
+
+    def _admit(self) -> bool:
+        """Runs one prefill, and says whether another could admit more."""
+        places = {tuple(row[0].tokens): row for row in self.rows} if self.waiting else {}
+        chunks: list[tuple[int, int, list[int]]] = []
+        for sequence in self._next_in_line():
+            tokens = tuple(sequence.tokens)
+            cached = len(tokens) - 1
+            if tokens not in places:
+                if len(self.rows) == self.runner.rows or sum(len(chunk) for *_, chunk in chunks) > PREFILL_TOKENS:
+                    break
+                cached, state = self.cache.lookup(tokens[:-1])
+                coming = (common_length(tokens, self.rows[index][0].tokens) for index, *_ in chunks)
+                if len(tokens) > self.runner.length or any(length >= cached + WORTH_SHARING for length in coming):
+                    continue
+                if state is not None:
+                    self.runner.state(len(self.rows), cached).copy_(state)
+                if missing := sequence.tokens[cached:-1]:
+                    chunks.append((len(self.rows), cached, missing))
+                self.rows.append(places.setdefault(tokens, []))
+            places[tokens].append(sequence)
+            self.waiting.remove(sequence)
+            if sequence.cached_tokens is None:
+                sequence.cached_tokens = cached
+        if chunks:
+            self.runner.prefill(chunks)
+            for index, *_ in chunks:
+                self._remember(index)
+        return bool(chunks)

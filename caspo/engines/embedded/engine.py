@@ -1,0 +1,94 @@
+"""The engine protocol over the batch. Steps run only while every caller waits, so runs repeat exactly."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import torch
+
+from caspo.codec import Codec
+from caspo.devices import pick_device, release_memory
+from caspo.engines.embedded.batch import Batch, Sequence, traces_of
+from caspo.engines.embedded.runner import Runner
+from caspo.engines.protocol import Completion, Request
+from caspo.errors import CaspoError
+from caspo.recipe.schema import EngineSettings
+from caspo.records import Trace
+
+HOST_TABLE_BYTES = 3 << 29  # for keys and values, where there is no CUDA memory to measure
+QUIET_TURNS = 12  # turns of the event loop without a new request, after which all callers are taken to be waiting
+SCORED_AT_ONCE = 256
+
+
+class EmbeddedEngine:
+    def __init__(self, codec: Codec, settings: EngineSettings) -> None:
+        if settings.tensor_parallel > 1 or settings.data_parallel > 1:
+            raise CaspoError(
+                "The transformers engine uses one device. Install SGLang or vLLM, or set the engine's "
+                "tensor_parallel and data_parallel to 1."
+            )
+        device = pick_device(settings.device)
+        cuda = device.type == "cuda"
+        dtype = settings.dtype if settings.dtype != "auto" else "bfloat16" if cuda else "float32"
+        runner = Runner(codec.folder, device, getattr(torch, dtype))
+        # Growing the table briefly holds two, beside the prefix cache and the activations.
+        memory = int(torch.cuda.mem_get_info()[0] * settings.memory_fraction / 3) if cuda else HOST_TABLE_BYTES
+        self.context_length = min(settings.context_length or codec.context_length, codec.context_length)
+        self._batch = Batch(runner, codec, settings.max_in_flight, memory // runner.bytes_per_token)
+        self._results: dict[Sequence, asyncio.Future[Completion]] = {}
+        self._pump: asyncio.Task[None] | None = None
+
+    async def generate(self, request: Request) -> Completion:
+        room = self.context_length - len(request.prompt_ids)
+        if room <= 0 or request.max_tokens <= 0:
+            return Completion(Trace(), "overlong" if room <= 0 else "length")
+        sequence = Sequence(request, min(request.max_tokens, room))
+        self._batch.waiting.append(sequence)
+        self._results[sequence] = asyncio.get_running_loop().create_future()
+        if not self._pump or self._pump.done():
+            self._pump = asyncio.create_task(self._run())
+        return await self._results[sequence]
+
+    def score(self, prompt_ids: list[int], token_ids: list[int]) -> Trace:
+        """The trace that generating these tokens would have left."""
+        logits = self._batch.runner.logits(prompt_ids + token_ids[:-1], len(token_ids))
+        chosen = torch.tensor(token_ids, device=logits.device)
+        with torch.inference_mode():
+            return sum(map(traces_of, logits.split(SCORED_AT_ONCE), chosen.split(SCORED_AT_ONCE)), Trace())
+
+    async def _run(self) -> None:
+        try:
+            while await self._callers_are_waiting():
+                with torch.inference_mode():
+                    finished = self._batch.step()
+                for sequence in finished:
+                    result = self._results.pop(sequence)
+                    if sequence.finish and not result.done():
+                        result.set_result(Completion(sequence.trace, sequence.finish, sequence.cached_tokens or 0))
+        except Exception as error:
+            for result in self._results.values():
+                if not result.done():
+                    result.set_exception(error)
+
+    async def _callers_are_waiting(self) -> bool:
+        known = -1
+        while known != len(self._results):
+            known = len(self._results)
+            for _ in range(QUIET_TURNS):
+                await asyncio.sleep(0)
+        return bool(self._results)
+
+    def close(self) -> None:
+        if self._pump:
+            self._pump.cancel()
+        del self._batch
+        release_memory()
+
+
+@asynccontextmanager
+async def serve(codec: Codec, settings: EngineSettings) -> AsyncIterator[EmbeddedEngine]:
+    engine = EmbeddedEngine(codec, settings)
+    try:
+        yield engine
+    finally:
+        engine.close()

@@ -1,0 +1,63 @@
+"""Accuracy with intervals, calibration and ranking quality."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from statistics import fmean
+
+from caspo.records import Label
+
+Z = 1.959964  # for 95% intervals
+BINS = 10
+
+
+def wilson_interval(share: float, count: int) -> tuple[float, float]:
+    centre, spread = share + Z**2 / (2 * count), Z * sqrt(share * (1 - share) / count + Z**2 / (4 * count**2))
+    scale = 1 + Z**2 / count
+    return max(min((centre - spread) / scale, share), 0.0), min(max((centre + spread) / scale, share), 1.0)
+
+
+def paired_difference(before: Sequence[float], after: Sequence[float]) -> tuple[float, tuple[float, float]]:
+    """The mean change on the same problems, and its 95% interval.
+
+    Half a problem is added to each of the four outcomes (Agresti and Min), so that a few problems with no
+    disagreement do not pass for certainty.
+    """
+    changes = [new - old for old, new in zip(before, after, strict=True)]
+    count = len(changes) + 2
+    mean = sum(changes) / count
+    spread = Z * sqrt(((sum(change**2 for change in changes) + 1) / count - mean**2) / count)
+    return fmean(changes), (max(mean - spread, -1.0), min(mean + spread, 1.0))
+
+
+@dataclass(frozen=True)
+class Bin:
+    confidence: float
+    accuracy: float
+    count: int
+
+
+def reliability(confidences: Sequence[float], scores: Sequence[float]) -> list[Bin]:
+    """The occupied ones of ten equal bins of confidence."""
+    bins: dict[int, list[tuple[float, float]]] = {}
+    for confidence, score in zip(confidences, scores, strict=True):
+        bins.setdefault(min(int(confidence * BINS), BINS - 1), []).append((confidence, score))
+    rows = (bins[index] for index in sorted(bins))
+    return [Bin(fmean(pair[0] for pair in row), fmean(pair[1] for pair in row), len(row)) for row in rows]
+
+
+def calibration_error(confidences: Sequence[float], scores: Sequence[float]) -> float:
+    return sum(each.count * abs(each.confidence - each.accuracy) for each in reliability(confidences, scores)) / len(
+        scores
+    )
+
+
+def step_auc(steps: Iterable[tuple[float, Label | None]]) -> float | None:
+    """The chance that a correct step is more confident than a wrong one; None unless there are both."""
+    labelled = list(steps)
+    correct = [confidence for confidence, label in labelled if label == "correct"]
+    wrong = sorted(confidence for confidence, label in labelled if label == "wrong")
+    if not correct or not wrong:
+        return None
+    return fmean(bisect_left(wrong, value) + bisect_right(wrong, value) for value in correct) / (2 * len(wrong))

@@ -1,0 +1,90 @@
+"""Turns a model's name (hub id, folder, s3:// URI or models:/NAME@ALIAS) into a local folder."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from caspo.errors import CaspoError
+from caspo.store.artifacts import Store
+from caspo.store.backend import open_backend
+
+CARD = "caspo.json"  # beside a trained model: the settings and threshold to answer with
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_SAMPLES, _SAMPLE_BYTES = 256, 4096
+
+
+@cache
+def _located(model: str) -> str:
+    if model.startswith("models:/"):
+        from caspo.registry.resolve import resolve_model_uri
+
+        return resolve_model_uri(model)
+    return model
+
+
+def _is_local(model: str) -> bool:
+    return Path(model).expanduser().exists() or model.startswith(("/", ".", "~")) or model.count("/") > 1
+
+
+def _from_s3(uri: str) -> Path:
+    stage_uri, _, folder = uri.rstrip("/").rpartition("/")
+    parent, _, stage = stage_uri.rpartition("/")
+    artifact = Store(parent).find(stage) if parent.count("/") >= 2 else None
+    if artifact and artifact.manifest.folder == folder:
+        return artifact.fetch()
+    backend = open_backend(uri)
+    return backend.fetch("", dict.fromkeys(backend.keys(""), ""))
+
+
+def _from_hub(model: str, weights: bool) -> Path:
+    from huggingface_hub import snapshot_download
+
+    patterns = [pattern for pattern in _FILES if weights or pattern != "*.safetensors"]
+    try:
+        return Path(snapshot_download(model, allow_patterns=patterns, ignore_patterns=["*/*"]))
+    except Exception as error:  # the client raises its own errors, its HTTP library's and the system's
+        raise CaspoError(
+            f"The model {model!r} is not a folder, and the hub did not supply it ({str(error).splitlines()[0]}). "
+            "Check the name, and set HF_TOKEN for a gated model."
+        ) from error
+
+
+@cache
+def model_folder(model: str, weights: bool = True) -> Path:
+    """Without `weights`, a hub model's configuration and tokenizer alone are fetched."""
+    model = _located(model)
+    if model.startswith("s3://"):
+        folder = _from_s3(model)
+    else:
+        folder = Path(model).expanduser().resolve() if _is_local(model) else _from_hub(model, weights)
+    if not (folder / "config.json").is_file():
+        raise CaspoError(
+            f"{model} has no config.json. Give a model's folder, such as one named in a run's summary.json."
+        )
+    if weights and not any(folder.glob("*.safetensors")):
+        raise CaspoError(f"{model} has no .safetensors weights. Pickled weights are not loaded: convert them.")
+    return folder
+
+
+def model_identity(model: str) -> str:
+    """Changes when a local model's files do. Large files are sampled throughout, to keep a resumed run quick."""
+    model = _located(model)
+    if model.startswith("s3://") or not _is_local(model):
+        return model
+    digest = hashlib.sha256()
+    for path in sorted(path for pattern in _FILES for path in model_folder(model).glob(pattern) if path.name != CARD):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for offset in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
+                file.seek(offset)
+                digest.update(file.read(_SAMPLE_BYTES))
+    return digest.hexdigest()
+
+
+def model_card(model: str) -> dict[str, Any]:
+    """The recipe settings stored with a model that CASPO trained; empty for any other."""
+    model = _located(model)
+    data = open_backend(model).read(CARD) if model.startswith("s3://") or _is_local(model) else None
+    return json.loads(data)["settings"] if data else {}

@@ -1,0 +1,61 @@
+"""Algorithm 1: the stages in order."""
+
+import importlib
+from collections.abc import Iterator
+
+from caspo.errors import CaspoError
+from caspo.stages.history import stop_reason
+from caspo.stages.run import Run
+from caspo.stages.tracking import sent, try_sync
+
+ROUND_STAGES = ("generate", "critique", "pair", "train", "validate")
+SHARDED = ("generate", "critique", "evaluate")
+STAGES = ("prepare", "sft", *ROUND_STAGES, "evaluate", "register", "report", "fail")
+
+
+def order(run: Run) -> Iterator[tuple[str, int | None]]:
+    yield from [("prepare", None), ("sft", None), ("validate", 0)]
+    for round_ in range(1, run.recipe.rounds + 1):
+        for name in ROUND_STAGES:
+            yield name, round_
+    yield from [("evaluate", None), ("register", None), ("report", None)]
+
+
+def _check(run: Run, name: str, round_: int | None) -> None:
+    if name not in STAGES:
+        raise CaspoError(f"There is no stage {name!r}. The stages are: {', '.join(STAGES)}.")
+    first = 0 if name == "validate" else 1
+    if name in ROUND_STAGES and (round_ is None or not first <= round_ <= run.recipe.rounds):
+        raise CaspoError(f"The {name} stage needs --round, from {first} to {run.recipe.rounds} (the recipe's rounds).")
+    if run.only_shard is not None and (name not in SHARDED or not 0 <= run.only_shard < run.recipe.shards):
+        raise CaspoError(
+            f"--shard is for {', '.join(SHARDED)}, from 0 to {run.recipe.shards - 1} (the recipe's shards)."
+        )
+
+
+def run_stage(run: Run, name: str, round_: int | None = None) -> None:
+    """A finished stage does nothing, and neither does one after a round without pairs."""
+    _check(run, name, round_)
+    if name == "fail":
+        try_sync(run, "FAILED")
+        return
+    if name == "register" and not run.recipe.tracking.register_as:
+        return
+    stage = getattr(importlib.import_module(f"caspo.stages.{name}"), name)
+    if name not in ROUND_STAGES or round_ is None:
+        stage(run)
+    elif not stop_reason(run, round_ + (name in ("train", "validate"))):
+        stage(run, round_)
+    if name in ("prepare", "validate", "report"):
+        try_sync(run, "FINISHED" if name == "report" else "RUNNING")
+
+
+def run_all(run: Run) -> None:
+    try:
+        for name, round_ in order(run):
+            run_stage(run, name, round_)
+    except BaseException as error:
+        # A run that was refused before it began, or that had finished under other settings, has not failed.
+        if sent(run).runs and sent(run).status != "FINISHED":
+            try_sync(run, "FAILED" if isinstance(error, Exception) else "KILLED")
+        raise

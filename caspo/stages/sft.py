@@ -1,0 +1,35 @@
+"""The optional warm-up on worked solutions. Its result is round 0."""
+
+from pathlib import Path
+
+from caspo.errors import require_package
+from caspo.models import model_folder, model_identity
+from caspo.recipe.schema import Recipe
+from caspo.stages.prepare import check_worked_solutions
+from caspo.stages.run import Run
+from caspo.store.artifacts import Job, Store
+from caspo.training.launch import on_ranks
+
+
+def _job(run: Run) -> Job:
+    shared = [f"train.{key}" for key in ("max_length", "max_grad_norm", "precision", "lora")]
+    settings = run.settings("seed", "prompt", "steps.delimiter", "sft", *shared)
+    return run.store.job("sft", settings | {"model": model_identity(run.recipe.model)}, [run.store.require("prepare")])
+
+
+def _fit(recipe: Recipe, out: str, start: Path) -> None:
+    from caspo.training.ranks import drafting_together
+    from caspo.training.sft import warm_up
+
+    run = Run(recipe, Store(out))
+    train = run.problems("train")
+    check_worked_solutions(recipe, train)
+    with drafting_together(_job(run)) as draft:
+        solved = [problem for problem in train if problem.solution][: recipe.sft.problems]
+        draft.stats = warm_up(start, solved, recipe, draft.folder)
+
+
+def sft(run: Run) -> None:
+    if run.recipe.sft.problems and not _job(run).done():
+        require_package("trl", extra="train")
+        on_ranks(run.recipe.train, _fit, run.recipe, run.uri, model_folder(run.recipe.model))

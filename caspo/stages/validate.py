@@ -1,0 +1,58 @@
+"""Scores a round's model on the validation problems, compares it with its start, and fits its search threshold."""
+
+import asyncio
+import json
+
+from caspo.evaluation.metrics import paired_difference
+from caspo.evaluation.results import attempt_all, summarise
+from caspo.method.confidence import fit_search_threshold
+from caspo.models import CARD
+from caspo.policy import open_policy
+from caspo.progress import say
+from caspo.recipe.schema import Recipe
+from caspo.records import Attempt
+from caspo.stages.history import Round, start_of
+from caspo.stages.run import DECODING, Run
+from caspo.store.artifacts import Job
+from caspo.store.manifest import FORMAT
+
+
+def answering_recipe(run: Run, round_: Round) -> Recipe:
+    """The recipe with an `auto` search threshold replaced by the one fitted for this round."""
+    search = run.recipe.search
+    if search.threshold == "auto":
+        search = search.model_copy(update={"threshold": round_.validation.stats["search_threshold"]})
+    return run.recipe.model_copy(update={"search": search})
+
+
+async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> None:
+    problems = run.problems("validation")
+    with job.drafting() as draft:
+        async with open_policy(run.model(round_), run.recipe) as policy:
+            attempts = (await attempt_all(policy, problems, ["greedy"], job.path))["greedy"]
+        draft.write("attempts", attempts)
+        result = summarise(round_, "validation", "greedy", problems, attempts)
+        threshold = fit_search_threshold((each.steps for each in attempts if each.score), run.recipe.confidence)
+        draft.stats = {"result": result, "search_threshold": threshold, "accepted": True, "start": None, "change": None}
+        message = f"{job.path}: {result['accuracy']:.1%} right, {result['boxed']:.0%} boxed"
+        if start:
+            before = [attempt.score for attempt in start.validation.read("attempts", Attempt)]
+            difference, interval = paired_difference(before, [attempt.score for attempt in attempts])
+            change = {"difference": difference, "interval": interval}
+            draft.stats |= {"start": start.number, "change": change, "accepted": interval[1] >= 0}
+            message += f", {100 * difference:+.1f} points on round {start.number}"
+            message += "" if interval[1] >= 0 else ". That is clearly worse, so nothing will be built on it"
+    say(message)
+
+
+def validate(run: Run, round_: int) -> None:
+    start = start_of(run, round_) if round_ else None
+    inputs = [run.store.require("prepare"), *([start.validation] if start else [])]
+    job = run.job_with_model(f"round-{round_}/validate", round_, run.settings(*DECODING, "evaluate.max_tokens"), inputs)
+    if not job.done():
+        asyncio.run(_validate(run, round_, start, job))
+    if model := run.model_artifact(round_):
+        recipe = answering_recipe(run, Round(round_, run.store.require(job.path)))
+        kept = {"prompt": True, "steps": True, "confidence": True, "search": True, "evaluate": {"max_tokens"}}
+        card = {"format": FORMAT, "settings": recipe.model_dump(mode="json", include=kept)}  # type: ignore[arg-type]
+        run.store.backend.create(f"{model.prefix}/{CARD}", json.dumps(card, indent=1).encode())

@@ -1,0 +1,106 @@
+"""Packs pairs as trees in one sequence, so that a prefix that they share is computed once."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from caspo.method.prefixes import common_length
+from caspo.records import Pair
+
+
+@dataclass(frozen=True)
+class Pack:
+    """A forest in depth-first order: token q may see token k if k <= q < ends[k]."""
+
+    pairs: list[int]  # indexes of the pairs in it
+    tokens: list[int]
+    positions: list[int]
+    ends: list[int]
+    reads: list[int]  # the tokens whose logits the loss needs
+    # One entry for each completion token: which of `reads` predicts it, its id, and whose it is
+    # (2 * i for the chosen side of the pack's pair i, and 2 * i + 1 for the rejected side).
+    target_reads: list[int]
+    target_ids: list[int]
+    target_owners: list[int]
+
+
+# Keeps a rank in step with the others when a batch has too few problems to go round.
+EMPTY_PACK = Pack([], [0], [0], [1], [0], [], [], [])
+
+
+def _inputs(pair: Pair) -> list[list[int]]:
+    """A completion's last token predicts nothing, so it is not fed in."""
+    return [pair.prefix_ids + completion[:-1] for completion in (pair.chosen_ids, pair.rejected_ids)]
+
+
+def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
+    if not indexes:
+        return EMPTY_PACK
+    rows = [row for index in indexes for row in _inputs(pairs[index])]
+    tokens: list[int] = []
+    positions: list[int] = []
+    ends: list[int] = []
+    path: list[int] = []  # the nodes of the previous row
+    previous: list[int] = []
+    targets = []
+    for owner in sorted(range(len(rows)), key=rows.__getitem__):
+        row, pair = rows[owner], pairs[indexes[owner // 2]]
+        shared = common_length(previous, row)
+        path[shared:] = range(len(tokens), len(tokens) + len(row) - shared)
+        tokens += row[shared:]
+        positions += range(shared, len(row))
+        ends += [0] * (len(row) - shared)
+        for node in path:
+            ends[node] = len(tokens)
+        completion = pair.rejected_ids if owner % 2 else pair.chosen_ids
+        targets += [
+            (node, token, owner) for node, token in zip(path[len(pair.prefix_ids) - 1 :], completion, strict=True)
+        ]
+        previous = row
+    nodes, target_ids, owners = map(list, zip(*targets, strict=True))
+    reads = {node: place for place, node in enumerate(sorted(set(nodes)))}
+    return Pack(indexes, tokens, positions, ends, list(reads), [reads[node] for node in nodes], target_ids, owners)
+
+
+def tree_size(pairs: Sequence[Pair], indexes: list[int]) -> int:
+    rows = sorted(row for index in indexes for row in _inputs(pairs[index]))
+    return sum(len(row) - common_length(before, row) for before, row in zip([[], *rows], rows, strict=False))
+
+
+def plan_batches(pairs: Sequence[Pair], batch_size: int, seed: int) -> list[list[int]]:
+    """One epoch. Problems are shuffled and their pairs stay together; batches differ in size by one at most."""
+    problems: dict[str, list[int]] = {}
+    for index, pair in enumerate(pairs):
+        problems.setdefault(pair.problem_id, []).append(index)
+    order = [index for group in random.Random(seed).sample(list(problems.values()), len(problems)) for index in group]
+    count = -(-len(order) // batch_size)
+    return [order[len(order) * number // count : len(order) * (number + 1) // count] for number in range(count)]
+
+
+def _trees(pairs: Sequence[Pair], indexes: list[int], limit: int) -> list[tuple[int, list[int]]]:
+    size = tree_size(pairs, indexes)
+    if size <= limit or len(indexes) == 1:
+        return [(size, indexes)]
+    half = len(indexes) // 2
+    return _trees(pairs, indexes[:half], limit) + _trees(pairs, indexes[half:], limit)
+
+
+def micro_batches(pairs: Sequence[Pair], batch: list[int], limit: int, ranks: int) -> list[list[list[int]]]:
+    """For each rank, the same number of groups of pairs, balanced by tokens. Only a lone pair may exceed `limit`."""
+    problems = groupby(batch, key=lambda index: pairs[index].problem_id)
+    trees = sorted((tree for _, group in problems for tree in _trees(pairs, list(group), limit)), reverse=True)
+    each = -(-sum(min(size, limit) for size, _ in trees) // (limit * ranks))
+    while True:
+        loads, groups = [0] * (each * ranks), [list[int]() for _ in range(each * ranks)]
+        for size, indexes in trees:
+            lightest = loads.index(min(loads))
+            if loads[lightest] and loads[lightest] + size > limit:
+                break
+            loads[lightest] += size
+            groups[lightest] += indexes
+        else:
+            # Ranks wait for each other after every micro-batch, so those of similar size run together.
+            ordered = [group for _, group in sorted(zip(loads, groups, strict=True), reverse=True)]
+            return [ordered[rank::ranks] for rank in range(ranks)]
+        each += 1

@@ -1,0 +1,102 @@
+"""DPO on tree-packed step pairs. The starting model is the reference, scored once before the first update."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+
+from caspo.errors import CaspoError
+from caspo.progress import progress
+from caspo.recipe.schema import TrainSettings
+from caspo.records import Pair
+from caspo.seeds import derive_seed
+from caspo.training.checkpoints import Checkpoints, State
+from caspo.training.loss import METRICS, pair_losses
+from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
+from caspo.training.packing import Pack, micro_batches, pack, plan_batches
+from caspo.training.ranks import gather, rank, rank_device
+from caspo.training.scoring import TreeScorer
+from caspo.training.weights import compute_dtype, load_trainable, save_model, trained_weights
+
+
+def learning_rate(update: int, updates: int, settings: TrainSettings) -> float:
+    """Rises linearly through the warm-up, then falls linearly."""
+    warm = math.ceil(settings.warmup * updates)
+    return settings.learning_rate * min((update + 1) / (warm + 1), (updates - update) / max(updates - warm, 1), 1)
+
+
+class Trainer:
+    def __init__(self, start: Path, pairs: Sequence[Pair], settings: TrainSettings, seed: int) -> None:
+        self.start, self.pairs, self.settings = start, pairs, settings
+        self.device = rank_device(settings.device)
+        self.dtype = compute_dtype(settings, self.device)
+        self.model = load_trainable(start, self.dtype if settings.zero else torch.float32, settings, seed)
+        self.scorer = TreeScorer(self.model)
+        kind = ZeroOptimizer if settings.zero else PlainOptimizer
+        self.optimizer: Optimizer = kind(self.model, settings, self.device, self.dtype)
+        self.epochs = [
+            plan_batches(pairs, settings.batch_size, derive_seed(seed, each)) for each in range(settings.epochs)
+        ]
+
+    def _packs(self, batch: list[int]) -> list[Pack]:
+        groups = micro_batches(self.pairs, batch, self.settings.pack_tokens, self.settings.ranks)[rank()]
+        return [pack(self.pairs, group) for group in groups]
+
+    def _score(self, packed: Pack) -> torch.Tensor:
+        with self.optimizer.precision():
+            return self.scorer(self.optimizer.module, packed, self.device)
+
+    def _score_reference(self, batch: list[int], state: State) -> None:
+        with torch.no_grad():
+            rows = [
+                row for each in self._packs(batch) for row in zip(each.pairs, self._score(each).tolist(), strict=True)
+            ]
+        for part in gather(rows):
+            state.reference.update(part)
+
+    def _update(self, batch: list[int], state: State, rate: float) -> None:
+        packs, sums = self._packs(batch), torch.zeros(len(METRICS), device=self.device)
+        for number, packed in enumerate(packs, 1):
+            policy = self._score(packed)
+            reference = policy.new_tensor([state.reference[index] for index in packed.pairs]).view(-1, 2)
+            lengths = policy.new_tensor([len(self.pairs[index].chosen_ids) for index in packed.pairs])
+            means = pair_losses(policy, reference, lengths, self.settings).sum(dim=1) / len(batch)
+            self.optimizer.backward(means[0], last=number == len(packs))
+            sums += means.detach()
+        totals = map(sum, zip(*gather([*sums.tolist(), sum(len(each.tokens) for each in packs)]), strict=True))
+        entry = dict(zip([*METRICS, "tokens"], totals, strict=True))
+        norm = self.optimizer.step(rate)
+        if not math.isfinite(entry["loss"] + (norm or 0)) or (norm is None and self.dtype != torch.float16):
+            raise CaspoError(
+                f"The loss or its gradient is not finite at update {len(state.log) + 1}, so no model was saved. "
+                "Lower train.learning_rate, or use bf16 in place of fp16."
+            )
+        state.log.append(entry | {"learning_rate": rate, "gradient_norm": norm or 0.0, "skipped": float(norm is None)})
+
+    def steps(self, state: State, title: str) -> Iterator[None]:
+        """Carries on from `state`, pausing after each batch."""
+        unscored = [batch for batch in self.epochs[0] if batch[0] not in state.reference]
+        with progress(f"{title}: reference", len(unscored), quiet=rank() > 0) as advance:
+            for batch in unscored:
+                self._score_reference(batch, state)
+                advance()
+                yield
+        batches = [batch for epoch in self.epochs for batch in epoch]
+        with progress(title, len(batches) - len(state.log), quiet=rank() > 0) as advance:
+            for update in range(len(state.log), len(batches)):
+                self._update(batches[update], state, learning_rate(update, len(batches), self.settings))
+                advance()
+                yield
+
+    def run(self, checkpoints: Checkpoints, title: str) -> State:
+        with checkpoints.catching_sigterm():
+            state = checkpoints.restore(self.optimizer)
+            for _ in self.steps(state, title):
+                checkpoints.save_if_due(state, self.optimizer)
+        return state
+
+    def save(self, folder: Path) -> None:
+        weights = trained_weights(self.model, keep=rank() == 0)
+        if rank() == 0:
+            save_model(self.start, weights, self.dtype, self.settings, folder)
