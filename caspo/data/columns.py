@@ -45,8 +45,7 @@ def to_problems(
             values = shape(row.values) if shape else row.values
             if values is None:
                 continue
-            problem = _problem(values, columns, need_answer, f"row-{number}")
-            problem = vetted(problem, row.where)
+            problem = vetted(_problem(values, columns, need_answer, f"row-{number}", row.where), row.where)
             if problem.id in places:
                 raise Broken(
                     f"the id {problem.id!r:.60} is also that of {places[problem.id]}. "
@@ -72,11 +71,10 @@ def _complaint(faults: list[tuple[str, str]], some_good: bool) -> str:
     return message + (" With data.skip_broken=true, broken rows are reported and left out." if some_good else "")
 
 
-def _problem(values: Values, columns: Columns, need_answer: bool, default_id: str) -> Problem:
-    if columns.question is None:
-        values = record_in(values)
+def _problem(values: Values, columns: Columns, need_answer: bool, default_id: str, where: str) -> Problem:
+    values = record_in(values, columns.question)
     question = _question(values, columns)
-    answer, solution = _answer(values, columns)
+    answer, solution = _answer(values, columns, where)
     if need_answer and not answer:
         raise Broken(_why_no_answer(values, columns, solution))
     problem_id = _text(values, columns, "id") or default_id
@@ -136,15 +134,17 @@ def _user_turn(value: Any) -> Any:
     return value
 
 
-def _answer(values: Values, columns: Columns) -> tuple[str, str]:
+def _answer(values: Values, columns: Columns, where: str) -> tuple[str, str]:
     """The answer and the worked solution. A file may keep either inside the other."""
     worked = [(column, _first(value)) for column, value in _cells(values, columns, "solution")]
     solution = next(filter(None, (text_of(value, column) for column, value in worked)), "")
     cells = _answer_cells(values, columns)
     if not cells:
-        return _final_answer(solution) or "", solution
+        return _final_answer(solution, where) or "", solution
     texts = {column: text_of(value, column) for column, value in cells}
-    finals = {column: _final_answer(text) for column, text in texts.items()}
+    finals = {column: _final_answer(text, where) for column, text in texts.items()}
+    if any(final is None and "\\boxed" in texts[column] for column, final in finals.items()):
+        raise Broken("the answer's \\boxed{} is empty or not closed. Mend or remove the row")
     answer = _agreed({column: texts[column] if final is None else final for column, final in finals.items()}, "answer")
     worked_out = (texts[column] for column, final in finals.items() if final is not None)
     return answer, solution or next((text for text in worked_out if not _ONLY_FINAL.match(text)), "")
@@ -162,13 +162,15 @@ def _first(value: Any) -> Any:
     return value[0] if isinstance(value, list) and value else value
 
 
-def _final_answer(text: str) -> str | None:
+def _final_answer(text: str, where: str) -> str | None:
     """What a worked solution ends in: GSM8K's `#### 1,200`, or MATH's box. None if the text has neither."""
     text = with_backslashes(text)
-    boxed = last_boxed(text) if "\\boxed" in text or "\\fbox" in text else None
+    boxed = last_boxed(text)
+    if boxed and text.count("\\boxed") > 1 and last_boxed(text.rpartition("\\boxed")[0]) not in (None, boxed):
+        log.warning("%s: the solution's boxes differ. The last, %.60r, is taken as the answer.", where, boxed)
     if boxed is None and "####" in text and (line := _FINAL_LINE.search(text)):
         return line[1].replace(",", "") if _THOUSANDS.fullmatch(line[1]) else line[1]
-    return None if boxed is None else boxed.strip()
+    return boxed
 
 
 def _why_no_answer(values: Values, columns: Columns, solution: str) -> str:

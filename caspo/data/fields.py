@@ -38,8 +38,11 @@ def usual(values: dict[str, Any], field: str) -> list[tuple[str, Any]]:
     return [(key, values[key]) for key in _usual_keys(tuple(values), field)]
 
 
-def record_in(values: dict[str, Any]) -> dict[str, Any]:
-    """The row; or, if only one of its nested objects has a question, the row with that object's fields added."""
+def record_in(values: dict[str, Any], question: str | None) -> dict[str, Any]:
+    """The row; or, if its question is in a nested object, the row with that object's fields added."""
+    if question is not None:
+        holder = lookup(values, question.rpartition(".")[0]) if "." in question else None
+        return holder | values if isinstance(holder, dict) else values
     if usual(values, "question"):
         return values
     holders = [nested for _, nested in _objects(values) if usual(nested, "question")]

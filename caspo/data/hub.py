@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from caspo.data.rows import SUFFIXES, Row, collect, read_rows
+from caspo.data.rows import SUFFIXES, Row, collect, local_path, read_rows
 from caspo.errors import CaspoError
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w./-]+)?")
@@ -15,7 +15,7 @@ def on_hub(source: str) -> bool:
     """Whether a source is OWNER/NAME[@REVISION][:CONFIG[:SPLIT]], or a folder in place of OWNER/NAME."""
     if "://" in source:
         return source.startswith("hf://")
-    path = Path(source.partition(":")[0]).expanduser()
+    path = local_path(source.partition(":")[0])
     if os.path.lexists(source) or os.path.lexists(path):
         return os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
     return bool(_HUB_ID.fullmatch(source.partition(":")[0])) and path.suffix.lower() not in (*SUFFIXES, ".txt", ".xlsx")
@@ -44,7 +44,7 @@ def hub_rows(source: str, default_split: str) -> list[Row]:
 
 
 def _place(repository: str) -> tuple[str, str | None]:
-    if (folder := Path(repository).expanduser()).is_dir():
+    if (folder := local_path(repository)).is_dir():
         return str(folder), None
     name, _, revision = repository.partition("@")
     return name, revision or None

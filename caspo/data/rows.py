@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -12,7 +13,7 @@ from caspo.data.table_rows import table_rows
 from caspo.errors import CaspoError
 from caspo.store.backend import open_backend
 
-__all__ = ["SUFFIXES", "Row", "as_json", "as_text", "collect", "read_rows"]
+__all__ = ["SUFFIXES", "Row", "as_json", "as_text", "collect", "local_path", "read_rows"]
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,10 @@ def collect(rows: Iterable[Row], name: str) -> list[Row]:
     if not kept:
         raise CaspoError(f"{name} has no rows. Give a file with at least one; a table needs a header above it.")
     return kept
+
+
+def local_path(location: str) -> Path:
+    return Path(os.path.expanduser(location))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
 def _parse(location: str) -> Iterator[Row]:
@@ -83,7 +88,7 @@ def _read_bytes(location: str) -> bytes:
 
 
 def _read_local(location: str) -> bytes:
-    path, data = Path(location).expanduser(), io.BytesIO()
+    path, data = local_path(location), io.BytesIO()
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise too_large(location)

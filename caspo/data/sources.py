@@ -3,6 +3,7 @@
 import difflib
 import logging
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -51,19 +52,24 @@ def read_as(name: str, source: str, data: DataSettings) -> list[Problem]:
     return _problems(replace(_named(name, data), source=source), _rows(source, "test"), data)
 
 
-def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> dict[str, int]:
-    """Saves each set's rows, as published, in NAME.jsonl. Returns how many problems each file gives."""
-    benchmarks = {name: _named(name, data) for name in _expanded(names, data)}
+def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> Iterator[tuple[str, int]]:
+    """Saves each set's rows, as published, in NAME.jsonl, and yields its name and how many problems it gives.
+
+    With no names: every benchmark that is on the hub, and `data.train` if it is in the catalogue.
+    """
+    known = catalogue(data)
+    usual = [name for name in [*BENCHMARKS, *data.benchmarks, data.train] if name in known]
+    names = _expanded(names, data) or [name for name in usual if on_hub(known[name].source)]
+    benchmarks = {name: _named(name, data) for name in names}
     backend = open_backend(destination)
-    counts = {}
     for name, benchmark in benchmarks.items():
         rows = _rows(benchmark.source, "test")
-        counts[name] = len(_problems(benchmark, rows, data))  # so a file that would not load is never written
+        count = len(_problems(benchmark, rows, data))  # first, so that a file that would not load is never written
         try:
             backend.write(f"{name}.jsonl", "".join(as_json(row.values) + "\n" for row in rows).encode())
         except OSError as error:
             raise CaspoError(f"{destination}: {error.strerror}. Give a folder that can be written.") from None
-    return counts
+        yield name, count
 
 
 def _generated(part: Literal["train", "test"]) -> list[Problem]:

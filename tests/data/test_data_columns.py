@@ -46,6 +46,16 @@ def test_mapped_columns_win_and_reach_into_objects_and_lists():
     assert convert(values, columns=columns) == [Problem("row-1", "q", "1/2")]
 
 
+def test_fields_beside_a_mapped_question_are_found():
+    values = {"task": {"text": "q", "answer": "1", "solution": "s"}}
+    assert convert(values, columns={"question": "task.text"}) == [Problem("row-1", "q", "1", "s")]
+
+
+def test_of_boxes_that_differ_the_last_is_taken_and_reported(caplog):
+    assert convert({"question": "q", "solution": "\\boxed{1} and \\boxed{9}"})[0].answer == "9"
+    assert "line 1: the solution's boxes differ" in caplog.text
+
+
 @pytest.mark.parametrize("answer", ["b", "B", "ten"])
 def test_options_are_lettered_and_scored_as_a_choice(answer):
     (problem,) = convert({"question": "q", "options": ["two", "ten"], "answer": answer})
@@ -77,6 +87,7 @@ def test_doubtful_answers_are_kept_and_reported(caplog, answer, warning):
         ({"question": "q", "answer": "1", "Answer": "2"}, "'answer' and 'Answer' differ"),
         ({"question": "q", "answer": ["1", "2"]}, "holds a list"),
         ({"question": "q", "answer": "#NAME?"}, "spreadsheet error"),
+        ({"question": "q", "answer": "So \\boxed{}."}, "empty or not closed"),
         ({"question": "Total", "answer": "9"}, "row of totals"),
         ({"question": "q\ud83d", "answer": "1"}, "lone surrogate"),
         ({"id": "row-1", **GOOD}, "also that of f, line 1"),

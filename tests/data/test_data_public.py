@@ -41,6 +41,14 @@ def test_golds_given_as_the_prompt_asks_score_full_marks(sets, name):
         assert problem.prompt is None if problem.rule == "math" else "{question}" in problem.prompt
 
 
+@pytest.mark.parametrize(
+    ("name", "known"), [("math500", ["test/number_theory/459.json"]), ("minerva", []), ("aime24", []), ("gsm8k", [])]
+)
+def test_worked_solutions_reach_their_golds(sets, name, known):
+    missed = {p.id for p in sets[name] if not rule_named(p.rule).grade(p.answer, p.solution)}
+    assert missed <= set(known)
+
+
 def test_golds_and_questions_are_free_of_each_copys_wrapping(sets):
     assert {problem.answer for problem in sets["boardgameqa"]} == {"True", "False", "Uncertain"}
     assert {problem.answer for problem in sets["strategyqa"]} == {"Yes", "No"}
