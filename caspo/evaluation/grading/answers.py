@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from caspo.evaluation.grading.expressions import Tree, names_in, parse
+from caspo.evaluation.grading.expressions import Tree, names_in, parse, reciprocal
 from caspo.evaluation.grading.notation import UPRIGHT, join_thousands, split, trim, unbracket
 from caspo.evaluation.grading.quantities import Quantity, read_quantity, same_quantity
 from caspo.evaluation.grading.regions import Region, read_region
 from caspo.evaluation.grading.values import difference, real_value
-from caspo.evaluation.grading.words import CHANGES_MEANING, NEGATIONS
+from caspo.evaluation.grading.words import CHANGES_MEANING, NEGATIONS, spelled_number
 
 MAX_DEPTH = 10
 MAX_ITEMS = 200
@@ -17,7 +17,10 @@ MAX_ITEMS = 200
 
 @dataclass(frozen=True)
 class Group:
-    """A list (no brackets), set ("{}"), tuple or interval (its two brackets), "ratio", or "matrix" of rows."""
+    """A list (no brackets), set ("{}"), tuple or interval (its two brackets), "ratio", or "matrix" of rows.
+
+    A chain such as b < a < c has its signs in place of brackets.
+    """
 
     brackets: str
     items: tuple["Answer", ...]
@@ -71,17 +74,25 @@ _QUALIFIER = re.compile(
     rf"|(?:where|with|for) +(?:{_MEMBER}|{_SYMBOLS} +(?:is|are) +(?:an? |any |some )?{_DOMAIN}+))"
     rf"|(?:, *| +\(){_MEMBER})\)?(?= *(?:$|[,;]|and\b|or\b))"
 )
-_PREAMBLE = re.compile(r"(?i)^(?:(?:approximately|approx\.?|about|exactly|only|≈|=) *|[A-J]\) +|\([A-J]\) +(?=-?\d))+")
+_PREAMBLE = re.compile(
+    r"(?i)^(?:(?:approximately|approx\.?|about|exactly|only|≈|=) *|[A-J]\) +|\([A-J]\) +(?=-?\d)"
+    r"|(?-i:[A-Z]) ?(?=\([^()]*,[^()]*\)$))+"
+)
 _REMARK = re.compile(r"(?<=[\d}a-z]) +\( *([A-Za-z]{4}[A-Za-z ]*)\)$|(?<=[a-z]{3}) +\([A-Z]\)$")
 _LABEL = re.compile(r"((?=[A-Za-z ]*[A-Za-z]{3})[A-Za-z][A-Za-z ]*?(?:\d ?(?=:))?) *(?::|\bis\b|\bare\b) *(.+)")
 _NAME = re.compile(
-    r"(?:(?:m ?)?∠ *[\w {}]+|(?:\\Delta *)?(?:[A-Za-z]|[A-Z]{2,4}|\\(?!pi|infty)[A-Za-z]+(?:\{\w+\})?"
-    r"|[A-Za-z\\ ]*[A-Za-z]{4}[A-Za-z\\ ]*)(?: ?_ ?(?:\{[^{}]*\}|\\?\w+))?'*(?:\^\{-1\}|\^\{?\*\}?)?)"
+    r"(?:(?:m ?)?∠ *[\w {}]+|(?:\\Delta *)?(?:[A-Za-z]|[A-Z]{2,4}|\\(?!pi|infty|sqrt|sin|cos|tan|l[no])[A-Za-z]+(?:\{\w+\})?"
+    r"|(?=[A-Za-z ]*[A-Za-z]{3})[A-Za-z ]+)(?: ?_ ?(?:\{[^{}]*\}|\\?\w+))?'*(?:\^\{-1\}|\^\{?\*\}?)?)"
     r"(?: ?\(([^()+-]*)\))?"
 )
 _CLOCK = re.compile(r"(?i)([01]?\d|2[0-4])(?: ?: ?([0-5]\d))? *(?:([ap])\.? ?m\.?)?")
-_NUMERAL = re.compile(r"\(?(\d[\dA-F]*(?:\.\d+)?|[A-F]+\d[\dA-F]*)\)? *(?:_ ?\{? ?|\(?(?:in )?base )(\d+) ?[})]?")
-_MATRIX = re.compile(r"[(\[]? *\\begin\{(?:[pbB]?matrix|smallmatrix|array\} ?\{[lcr| ]*)\}(.*?)\\end\{\w+\} *[)\]]?")
+_NUMERAL = re.compile(
+    r"\(?(\d[\dA-F]*(?:\.\d+)?|[A-F]+\d[\dA-F]*)\)? *(?:_ ?\{? ?|\(?(?:in )?base )(\d+|[a-z]+) ?[})]?"
+)
+_PART = re.compile(r"\(?([1-9a-e]|i+)\) +(.+)")
+_MATRIX = re.compile(
+    r"([^=(\[&]*?) *[(\[]? *\\begin\{(?:[pbB]?matrix|smallmatrix|array\} ?\{[lcr| ]*)\}(.*?)\\end\{\w+\} *[)\]]?"
+)
 _NOTHING = re.compile(r"(?i)\\emptyset|(?:there (?:is|are) )?no (?:real )?(?:solution|root)s?|(?:the )?empty set|none")
 
 
@@ -113,10 +124,14 @@ def _fixed_form(text: str, depth: int) -> Answer | None:
         return Group("{}", ())
     if (match := _CLOCK.fullmatch(text)) and (match[2] or match[3]):
         return Clock(int(match[1]), int(match[2] or 0), (match[3] or "").lower())
-    if match := _NUMERAL.fullmatch(text):
-        return Numeral(match[1], int(match[2]))
-    if (match := _MATRIX.fullmatch(text)) and r"\begin" not in match[1]:
-        rows = [row.split("&") for row in re.split(r"\\\\(?:\[\w+\])?", match[1]) if row.strip()]
+    if (match := _NUMERAL.fullmatch(text)) and (
+        base := int(match[2]) if match[2].isdigit() else spelled_number(match[2])
+    ):
+        return Numeral(match[1], base)
+    if (match := _MATRIX.fullmatch(text)) and r"\begin" not in match[2] and parse(f"{match[1]}(1)"):
+        rows = [row.split("&") for row in re.split(r"\\\\(?:\[\w+\])?", match[2]) if row.strip()]
+        if match[1]:
+            rows = [[f"{match[1]}({cell})" for cell in row] for row in rows]
         return Group("matrix", tuple(Group("()", _read_all(row, depth)) for row in rows))
     return None
 
@@ -128,9 +143,12 @@ def _region(text: str, depth: int) -> Answer | None:
 def _list(text: str, depth: int) -> Answer | None:
     if system := re.fullmatch(r"\\begin\{cases\}([^&]*)\\end\{cases\}", text):
         text = system[1]
-    parts = [part for part in split(text, _LIST)[::2] if part]
+    pieces = split(text, _LIST)
+    parts = _fill_in([part for part in pieces[::2] if part])
     if not 1 < len(parts) <= MAX_ITEMS:
         return None
+    if len(numbered := [match for part in parts if (match := _PART.fullmatch(part))]) == len(parts):
+        return Group("()", _read_all([match[2] for match in sorted(numbered, key=lambda match: match[1])], depth))
     items = _read_all(parts, depth)
     names = [item.name for item in items if isinstance(item, Named)]
     width = len(set(names))
@@ -140,7 +158,21 @@ def _list(text: str, depth: int) -> Answer | None:
     flat: list[Answer] = []
     for item in items:
         flat += item.items if isinstance(item, Group) and not item.brackets else [item]
-    return Group("", tuple(flat))
+    return Group("{}" if any(separator.endswith("or") for separator in pieces[1::2]) else "", tuple(flat))
+
+
+def _fill_in(parts: list[str]) -> list[str]:
+    """Write out 1, 3, ..., 9."""
+    if (
+        len(parts) < 4
+        or parts[-2] != "..."
+        or not all(re.fullmatch(r"-?\d{1,9}", part) for part in parts[:-2] + parts[-1:])
+    ):
+        return parts
+    *first, last = (int(part) for part in parts if part != "...")
+    terms = range(first[0], last + 1, max(first[1] - first[0], 1))
+    fits = len(terms) <= MAX_ITEMS and list(terms[: len(first)]) == first and last in terms
+    return [str(term) for term in terms] if fits else parts
 
 
 def _statement(text: str, depth: int) -> Answer | None:
@@ -154,6 +186,10 @@ def _statement(text: str, depth: int) -> Answer | None:
         return None if isinstance(value, str) else Named(label[1].lower().strip(), value)
     if set(signs) <= {"=", "≈", "∈"} and all(sides):
         return _equality(sides, signs, depth) or text
+    if len(signs) > 1 and set(signs) <= {"<", "≤"}:
+        return Group("".join(signs), _read_all(sides, depth))
+    if len(signs) > 1 and set(signs) <= {">", "≥"}:
+        return Group("".join(signs[::-1]).replace(">", "<").replace("≥", "≤"), _read_all(sides[::-1], depth))
     left, right = parse(sides[0]), parse(sides[-1])
     if len(signs) > 1 or not left or not right:
         return text
@@ -167,6 +203,8 @@ def _equality(sides: list[str], signs: list[str], depth: int) -> Answer | None:
     before = sides[-2].replace(UPRIGHT, "")
     if not _NAME.fullmatch(before) and _is_constant(previous := read_quantity(before)) and previous:
         if signs[-1] == "≈":
+            if not _is_near(previous, value):
+                return None
             value = Approximated(previous, value)
         elif isinstance(value, Quantity) and _is_constant(value):
             if not (same_quantity(previous, value) or same_quantity(value, previous)):
@@ -178,7 +216,10 @@ def _equality(sides: list[str], signs: list[str], depth: int) -> Answer | None:
             return value
     name = sides[0].replace(UPRIGHT, "").strip()
     if (inside := unbracket(name)) and "," in inside[1] and isinstance(value, Group):
-        return value  # (x, y) = (1, 2)
+        names = split(inside[1], ",")[::2]  # (x, y) = (1, 2)
+        if value.brackets == "()" and len(names) == len(value.items):
+            return Group("()", tuple(map(_named, names, value.items)))
+        return value
     left, right = parse(name), value.product or value.tree if isinstance(value, Quantity) else None
     recurs = left and right and left[0] == "symbol" and left[1] in names_in(right, "symbol")
     if _NAME.fullmatch(name) and not recurs:
@@ -188,12 +229,20 @@ def _equality(sides: list[str], signs: list[str], depth: int) -> Answer | None:
     if not right or not isinstance(value, Quantity):
         return None
     # 2x = 10 and x^2 + y^2 = 13 are equations, whereas a + b = 7 may just name its value.
-    names_value = not re.search(r"(?<![_(\d])(?<!_\{)\d", name) and not names_in(right, "symbol")
+    is_term = re.fullmatch(r"[a-z]\^\{?\d\}?", name) or not re.search(r"(?<![_(\d])(?<!_\{)\d", name)
+    names_value = is_term and not names_in(right, "symbol")
     return Relation("=", difference(left, right), value if names_value or not names_in(left, "symbol") else None)
 
 
 def _is_constant(answer: Answer | None) -> bool:
     return isinstance(answer, Quantity) and real_value(answer.tree) is not None
+
+
+def _is_near(exact: Quantity, rounded: Answer) -> bool:
+    if not isinstance(rounded, Quantity) or not _is_constant(rounded):
+        return False
+    ratio = real_value(("multiply", rounded.tree, reciprocal(exact.tree)))
+    return exact.unit != rounded.unit or bool(0.8 < (ratio or 0) < 1.25)
 
 
 def _named(name: str, value: Answer) -> Answer:
@@ -230,7 +279,11 @@ def _bracketed(text: str, depth: int) -> Answer | None:
             return Group("{}", inner.items)
         return Group("{}", (inner,)) if text.startswith("\\") else inner
     if 1 < len(parts) <= MAX_ITEMS:
-        return Group("()" if brackets == "⟨⟩" else brackets, _read_all(parts, depth))
+        items = _read_all(parts, depth)
+        rows = [Group("()", item.items) for item in items if isinstance(item, Group) and item.brackets == "[]"]
+        if brackets == "[]" and len(rows) == len(items):
+            return Group("matrix", tuple(rows))
+        return Group("()" if brackets == "⟨⟩" else brackets, items)
     return None
 
 

@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 from caspo.evaluation.grading.notation import closing_brace
 
+MAX_RUN = 200
 _BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?:\s*(?=\{)| +([^\s${}]+)|(\d+)|\s*$)")
+_REJECTED = re.compile(r"\b(?:not|instead of|rather than) [ $\\(]*$")
 _LAYOUT = re.compile(r"\\(?:text|mbox|q?quad|[()\[\],;! \\])|[${}*&]")
 _NAME = r"((?:[A-Za-z]\w*(?:\(\w+\))?) ?=)"
 # What may stand between boxes that together are one answer, or that hedge between several.
 _CONNECTIVE = re.compile(
-    rf"(?:[a-z]+ ?)?[,;]? ?(?:(?:and|or|as well as)\b[^.!?:]{{0,60}}?|(?:\.? ?(?i:or|maybe|perhaps|possibly)\b[a-z, ]*))"
+    r"(?:[a-z]+ ?)?[,;]? ?(?:and|or|as well as)\b[^.!?:]{0,60}"
+    r"|[^.!?]*(?:\. [^.!?]{0,20})?\b(?i:or|maybe|perhaps|possibly|might|could|alternatively)\b[a-z, ]*"
     rf"|[,;]? ?-? ?{_NAME}?"
 )
 _CONCLUDES = re.compile(r"(?i)\b(?:so|thus|hence|therefore|then|finally|answer|equivalently|simplif\w+|rather)\b")
@@ -24,7 +27,7 @@ class Box(NamedTuple):
 
 
 def find_boxes(text: str) -> list[Box]:
-    """List the outermost boxes. Empty ones, which only echo the prompt, are left out."""
+    """List the outermost boxes. Left out are empty ones, which echo the prompt, and those that follow "not"."""
     boxes, at = [], 0
     while match := _BOX.search(text, at):
         if bare := match[1] or match[2]:
@@ -33,7 +36,7 @@ def find_boxes(text: str) -> list[Box]:
             return [*boxes, Box(match.start(), len(text), None)]
         else:
             contents, at = text[match.end() + 1 : end].strip(), end + 1
-        if contents:
+        if contents and not _REJECTED.search(text, max(match.start() - 16, 0), match.start()):
             boxes.append(Box(match.start(), at, contents))
     return boxes
 
@@ -44,23 +47,22 @@ def last_boxed(text: str) -> str | None:
     return boxes[-1].contents if boxes else None
 
 
-def final_boxes(text: str, boxes: list[Box]) -> list[str]:
-    """Return the last box and those listed with it, each once, so that a guess among several is not an answer."""
-    run = [boxes[-1]]
-    for box in reversed(boxes[:-1]):
+def final_boxes(text: str, boxes: list[Box]) -> str | None:
+    """Join the last box and those listed with it, so that a guess among several is not an answer."""
+    run, separator = [boxes[-1]], ", "
+    for box in reversed(boxes[-MAX_RUN:-1]):
         gap = _plain(text[box.end : run[-1].start])
         if len(gap) > 100 or not _CONNECTIVE.fullmatch(gap) or _CONCLUDES.search(gap) or _RESTATES.search(gap):
             break
         run.append(box)
-    if boxes[-1].contents is None:
-        return []
-    if len(run) == 1:
-        return [boxes[-1].contents]
+        separator = " or " if re.search(r"\bor\b", gap) else separator
+    if boxes[-1].contents is None or len({box.contents for box in run}) == 1:
+        return boxes[-1].contents
     named = []
     for box in reversed(run):
         name = re.search(rf"{_NAME}$", _plain(text[max(box.start - 20, 0) : box.start]))
         named.append(f"{name[1] if name else ''}{box.contents}")
-    return list(dict.fromkeys(named))
+    return separator.join(dict.fromkeys(named))
 
 
 def _plain(text: str) -> str:

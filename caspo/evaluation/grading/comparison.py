@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from caspo.evaluation.grading.answers import Answer, Approximated, Clock, Group, Named, Numeral, Relation, read_answer
+from caspo.evaluation.grading.calculus import closed_form, needs_algebra
 from caspo.evaluation.grading.expressions import names_in, number, reciprocal, substitute
+from caspo.evaluation.grading.extraction import values_of_sentence
 from caspo.evaluation.grading.labels import choice_letter
-from caspo.evaluation.grading.notation import UPRIGHT, normalise
+from caspo.evaluation.grading.notation import GREEK, UPRIGHT, normalise
 from caspo.evaluation.grading.quantities import Quantity, same_quantity
 from caspo.evaluation.grading.regions import Region, Span, span
 from caspo.evaluation.grading.values import constant_ratio, difference, equal, solves
@@ -15,10 +17,11 @@ from caspo.evaluation.grading.words import same_words
 
 Item = TypeVar("Item")
 _COMMA_NUMBER = re.compile(r"[1-9]\d{0,2}(?:,[1-9]\d\d)+")
+_MONEY = re.compile(r"^(\\\$|€) ?(\d[\d,.]*)$")
 
 
 def same_mathematics(gold: str, answer: str) -> bool:
-    gold, answer = normalise(gold), normalise(answer)
+    gold, answer = (normalise(_MONEY.sub(_spell_money, text)) for text in (gold, answer))
     if not gold or not answer or gold == answer:
         return bool(gold) and gold == answer
     if letter := re.fullmatch(r"\(? *([A-J]) *\)?|\(([A-J])\) .*|\(([a-e])\)", gold.replace(UPRIGHT, "")):
@@ -33,7 +36,28 @@ def same_mathematics(gold: str, answer: str) -> bool:
         return _same(read_answer(gold.replace(",", ", ")), given_answer)
     if _COMMA_NUMBER.fullmatch(answer) and isinstance(expected_answer, Group):
         return _same(expected_answer, read_answer(answer.replace(",", ", ")))
-    return _is_prose(expected_answer) and _is_prose(given_answer) and same_words(gold, answer)
+    if _is_prose(expected_answer) and _is_prose(given_answer) and same_words(gold, answer):
+        return True
+    if needs_algebra(gold) or needs_algebra(answer):
+        return _same(_worked_out(expected_answer), _worked_out(given_answer))
+    if _is_prose(expected_answer) and _is_prose(given_answer):
+        return False
+    if _is_prose(expected_answer) and (values := values_of_sentence(gold)):
+        return _same(read_answer(", ".join(values)), given_answer)
+    if _is_prose(given_answer) and len(values := values_of_sentence(answer)) == 1:
+        return _same(expected_answer, read_answer(values[0]))
+    return False
+
+
+def _worked_out(answer: Answer) -> Answer:
+    if isinstance(answer, Named):
+        return Named(answer.name, _worked_out(answer.value), answer.arguments)
+    result = closed_form(answer.replace(UPRIGHT, "")) if isinstance(answer, str) and needs_algebra(answer) else None
+    return read_answer(normalise(result)) if result else answer
+
+
+def _spell_money(match: re.Match[str]) -> str:
+    return f"{match[2]} {'euros' if match[1] == '€' else 'dollars'}"
 
 
 def _is_prose(answer: Answer) -> bool:
@@ -54,8 +78,12 @@ def _same(gold: Answer, answer: Answer) -> bool:
             return _same_region(_as_region(gold), _as_region(answer))
         case (Relation(), _) | (_, Relation()):
             return _same_relation(gold, answer)
+        case Named(), Named() if _same_name(gold, answer):
+            return _same(gold.value, _with_arguments(answer, gold.arguments))
+        case Named(name, Quantity() as value), Named():  # y = 2x, solved for x
+            return _same_relation(Relation("=", difference(("symbol", name), value.tree)), answer)
         case Named(), Named():
-            return _same_name(gold, answer) and _same(gold.value, _with_arguments(answer, gold.arguments))
+            return False
         case Named(), _:
             return _same(gold.value, answer)
         case _, Named():
@@ -116,8 +144,8 @@ def _as_single(group: Group) -> Answer | None:
     match group:
         case Group("ratio", (Quantity() as first, Quantity() as second)):
             return Quantity(("multiply", first.tree, reciprocal(second.tree)))
-        case Group("{}", (only,)):
-            return only
+        case Group("{}", (first, *others)) if all(_same(first, other) for other in others):
+            return first  # "1/2 or 0.5" is one answer
         case Group("", (first, *others)) if all(isinstance(item, Named) for item in group.items):
             return first if all(other == first for other in others) else None
     return None
@@ -125,9 +153,14 @@ def _as_single(group: Group) -> Answer | None:
 
 def _same_name(gold: Named, answer: Named) -> bool:
     """x = 3 is not y = 3, but a function or a description may be called anything."""
-    if gold.name == answer.name or bool(gold.arguments) != bool(answer.arguments):
+    if gold.name in (answer.name, answer.name.partition("_")[0]) or answer.name == gold.name.partition("_")[0]:
         return True
-    return any(re.search("[a-z]{3}", named.name) and len(named.name) > 5 for named in (gold, answer))
+    descriptions = sum(
+        bool(re.search("[a-z]{3}", name)) and name not in GREEK.values() for name in (gold.name, answer.name)
+    )
+    if descriptions == 2:
+        return bool({*re.findall("min|max", gold.name)} == {*re.findall("min|max", answer.name)})
+    return descriptions == 1 or bool(gold.arguments) != bool(answer.arguments)
 
 
 def _with_arguments(named: Named, arguments: tuple[str, ...]) -> Answer:
@@ -168,13 +201,15 @@ def _as_region(answer: Answer) -> Region | None:
             points = [item for item in items if isinstance(item, Quantity)]
             regions = [_as_region(item) for item in items if not isinstance(item, Quantity)]
             spans = [piece for region in regions if region for piece in region.spans]
-            return Region((*spans, *(Span(point, point, "[]") for point in points))) if all(regions) else None
+            if all(regions) and len({region.variable for region in regions if region} - {""}) <= 1:
+                return Region((*spans, *(Span(point, point, "[]") for point in points)))
     return None
 
 
 def _same_region(gold: Region | None, answer: Region | None) -> bool:
     def same_span(first: Span, second: Span) -> bool:
-        return first.brackets == second.brackets and all(map(same_quantity, first[:2], second[:2]))  # type: ignore[arg-type]
+        same_ends = same_quantity(first.low, second.low) and same_quantity(first.high, second.high)
+        return same_ends and first.brackets == second.brackets
 
     if gold is None or answer is None or len({gold.variable, answer.variable} - {""}) > 1:
         return False
@@ -241,6 +276,8 @@ def _same_group(gold: Group, answer: Group) -> bool:
             len({item.name for item in listed.items if isinstance(item, Named)}) == 1
         ):
             return False
+    if "" in kinds and set("".join(kinds)) == {"<"}:
+        return _in_order(gold.items, answer.items)
     # Square brackets around two numbers are an interval; around more, or beside a matrix, they are a vector.
     is_vector = "matrix" in kinds or len(gold.items) > 2
     return kinds <= {"", "()", "matrix", "[]" if is_vector else ""} and _in_order(_ordered(gold), _ordered(answer))

@@ -103,7 +103,10 @@ class _Parser:
             if self.take("*"):
                 factors.append(self.signed())
             elif self.take("/"):
-                factors.append(reciprocal(self.signed()))
+                divisor = [self.signed()]
+                while self.text[self.at - 1 : self.at + 1].isalpha() and self.at < len(self.text):
+                    divisor.append(self.power())  # t/RC divides by both letters
+                factors.append(reciprocal(("multiply", *divisor)))
             elif self.starts_factor():
                 if self.ahead(_DECIMAL) and factors[-1][0] == "number" and self.text[: self.at].rstrip()[-1].isdigit():
                     raise Unreadable  # "2 3" is not six

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from caspo.evaluation.grading.boxes import final_boxes, find_boxes
 from caspo.evaluation.grading.units import SCALES, known_unit
@@ -10,7 +11,8 @@ from caspo.evaluation.grading.words import CHANGES_MEANING
 TAIL = 4000  # characters in which an answer without a box is looked for
 _ANNOUNCEMENT = re.compile(
     r"(?i)\b(?:answer|(?:correct|best|right) (?:option|choice))s?\b"
-    r"(?:(?: to [\w ]{1,40}?)?\** (?:is|are|would be|should be|must be|will be)\b\**:?|\** ?[:：=]|\**(?<=final answer) *\n)"
+    r"(?:(?: to [\w ]{1,40}?)?\** (?:is|are|would be|should be|must be|will be)\b\**:?"
+    r"|\** ?[:：=]|\**(?<=final answer) *\n)"
     r"|(?<!#)####(?= *[-$\d.,/]+ *(?:\n|$))"
 )
 _TAGGED = re.compile(r"(?is)[\[<]answer[\]>]((?:(?![\[<]answer[\]>]).)*?)(?:[\[<]/answer[\]>]|$)")
@@ -18,7 +20,7 @@ _NEXT_PROBLEM = re.compile(r"\n[#* ]*(?:Problem|Question|Q|Human|User)(?: \d+)?\
 _RETRACTION = re.compile(r"(?i)\b(?:wait|wrong|mistake|incorrect|actually|correction)\b")
 _REFUSAL = re.compile(
     r"(?i)\b(?:cannot|can't|can not|unable|unsure|not sure|no answer|don't know|do not know|could not|couldn't"
-    r"|is not|isn't|not equal|wrong|incorrect|maybe|perhaps|guess|might)\b|\?$"
+    r"|is not|isn't|not equal|wrong|incorrect|maybe|perhaps|guess|might|give up)\b|\?$"
 )
 _PLANNING = re.compile(r"(?i)\W*(?:(?:now|next|first|then),? )?(?:let|step \d|we need|we will|i need|i will|suppose)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!\b[A-J]\.)\**\s+(?=[A-Z*])|\n")
@@ -30,7 +32,14 @@ _TOKEN = re.compile(rf"{_FORMULA.pattern}|[^\s*]*[^\s*]|(?<=[\s\w)])\*(?=[\s\w(]
 _IS_MATHEMATICS = re.compile(r"^[-+*/=×÷^<>≤≥≈±]+$|^(?!.*(?<![\\A-Za-z])[A-Za-z]{5})(?s:.*)[\d\\π√]|^\$|^\\")
 _GIVES_VALUE = {"is", "are", "be", "was", "were", "equals", "=", "get", "gives", "costs"}
 _GIVES_CONTEXT = {"of", "for", "in", "after", "per", "at", "than", "from", "on", "with", "by", "the", "all", "to", "a"}
-_SOFTENERS = {"approximately", "about", "exactly", "indeed", "therefore", "thus", "equal", "simply", "just"}
+_SOFTENERS = {"approximately", "about", "exactly", "indeed", "therefore", "thus", "equal", "simply", "just", "either"}
+_QUALIFIES = CHANGES_MEANING - {"and"}
+_CONCLUSION = re.compile(r"(?i)^\W*(?:so|thus|therefore|hence|in conclusion|the (?:total|result))\b|\*\*\d")
+
+
+class _Value(NamedTuple):
+    before: str  # the word that leads up to it
+    text: str
 
 
 def stated_answer(response: str, read_prose: Callable[[str, bool], str | None]) -> str | None:
@@ -40,7 +49,7 @@ def stated_answer(response: str, read_prose: Callable[[str, bool], str | None]) 
     after = response[boxes[-1].end if boxes else 0 :][-TAIL:]
     statement = announced(after)
     if boxes and not (statement and _RETRACTION.search(after.rpartition(statement)[0])):
-        return ", ".join(final_boxes(response, boxes)) or None
+        return final_boxes(response, boxes)
     return read_prose(statement, True) if statement else read_prose(after.strip(), False)
 
 
@@ -77,31 +86,57 @@ def last_sentence(text: str) -> str:
 
 
 def value_in_prose(text: str, is_announced: bool) -> str | None:
-    """Pick the value that a closing sentence gives."""
-    sentence = text if is_announced else last_sentence(text)
-    if not sentence or _REFUSAL.search(sentence):
-        return None
-    if is_announced and (option := re.match(r"\([A-J]\)|[A-J](?:[.)] |\.?$)", sentence)):
-        return sentence if re.search(r"\b[A-J]\b", sentence[option.end() :]) else sentence.rstrip(".")
-    values = _values(sentence)
-    if not values:
-        is_alone = sentence == text and len(sentence.split()) <= 3
-        return sentence.rstrip(".") if is_announced or is_alone else None
-    if is_announced and not values[0][0]:
-        return values[0][1]
+    """Pick the value that an announced answer, or else the close of a text, gives."""
+    if is_announced:
+        return _announced_value(text)
+    sentences = _sentences(text)
+    if len(sentences) == 1 and not _REFUSAL.search(text) and not _PLANNING.match(text):
+        values = _values(text)
+        if not values[0].before if values else len(text.split()) <= 3:
+            return _announced_value(text)
     # A text that breaks off, or only plans its next step, has given no answer.
-    is_complete = re.search(r"(?:[.!$*]|\\[\])])$|=[^=]*\d[^=]*$", sentence) or (sentence == text and not values[0][0])
-    if not is_announced and (not is_complete or _PLANNING.match(sentence)):
+    if not sentences or not re.search(r"(?:[.!$*]|\\[\])])$|=[^=]*\d[^=]*$", sentences[-1]):
         return None
+    for back, sentence in enumerate(sentences[:-4:-1]):
+        if _REFUSAL.search(sentence) or _PLANNING.match(sentence):
+            return None
+        is_remark = not re.search(r"[\d=]|\\pi", sentence)
+        if not is_remark and (back == 0 or _CONCLUSION.search(sentence)):
+            return _main_value(sentence)
+    return None
+
+
+def _announced_value(sentence: str) -> str | None:
+    if _REFUSAL.search(re.split(r",? (?:because|since|as) ", sentence)[0]):
+        return None
+    if word := re.match(r"(?i:(yes|no|true|false))(?=[,;] | because| since)|([A-J])(?= because| since)", sentence):
+        return word[0]
+    values = _values(sentence)
+    if not values or re.match(r"\([A-J]\)|[A-J](?:[.)] |\.?$)", sentence):
+        return sentence.rstrip(".")
+    return _main_value(sentence) if values[0].before else values[0].text
+
+
+def _main_value(sentence: str) -> str | None:
+    values = _values(sentence)
     bold = [value for span in re.findall(r"\*\*(.+?)\*\*(?<!:\*\*)", sentence) for value in _values(span)]
-    given = [value for value in values if value[0] in _GIVES_VALUE]
-    free = [value for value in values if value[0] not in _GIVES_CONTEXT]
-    before, value = (bold or given or free or values)[-1]
-    return None if before in CHANGES_MEANING - {"and"} else value
+    given = [value for value in values if value.before in _GIVES_VALUE]
+    free = [value for value in values if value.before not in _GIVES_CONTEXT]
+    candidates = bold or given or free or values
+    return candidates[-1].text if candidates and candidates[-1].before not in _QUALIFIES else None
 
 
-def _values(sentence: str) -> list[tuple[str, str]]:
-    """List each run of mathematics in a sentence, after the word that comes before it."""
+def values_of_sentence(sentence: str) -> list[str]:
+    """List the values in a plain statement such as "There are 12 ways"."""
+    words = re.findall(r"(?<![\\A-Za-z])[a-z]{2,}", sentence.lower())
+    if len(words) < 3 or not re.match("[A-Z][a-z]+ ", sentence) or _QUALIFIES.intersection(words):
+        return []
+    return [] if _REFUSAL.search(sentence) else [value.text for value in _values(sentence)]
+
+
+def _values(sentence: str) -> list[_Value]:
+    """List each run of mathematics in a sentence."""
+    sentence = re.sub(r"\b[Nn]egative (?=\d)", "-", sentence)
     tokens = [match[0] for match in _TOKEN.finditer(sentence.replace("**", " ")) if match[0] not in ".,:"]
     is_mathematics = [bool(_IS_MATHEMATICS.search(token)) for token in tokens] + [False]
     values: list[tuple[str, list[str]]] = []
@@ -119,9 +154,15 @@ def _values(sentence: str) -> list[tuple[str, str]]:
             before = word
         else:
             is_open = False
-            if word not in _SOFTENERS and not (word == "to" and before in _GIVES_VALUE):
-                before = "is" if word == "of" and before == "total" else word
-    return [(word, " ".join(run).rstrip(".,:;").removeprefix("= ")) for word, run in values]
+            if (
+                word == "of"
+                and at > 1
+                and (tokens[at - 1] == "total" or (tokens[at - 2] in ("a", "an") and not values))
+            ):
+                before = "is"  # a speed of 7
+            elif word not in _SOFTENERS and not (word == "to" and before in _GIVES_VALUE):
+                before = "the" if before == "the" and word not in _GIVES_VALUE | _QUALIFIES else word
+    return [_Value(word, " ".join(run).rstrip(".,:;").removeprefix("= ")) for word, run in values]
 
 
 def _is_display(token: str) -> bool:
@@ -132,7 +173,9 @@ def _continues(word: str, following: str, before_mathematics: bool, previous: st
     """Whether a word belongs to the value before it, as its unit or as a link to an alternative."""
     if word in ("and", "or", "to"):
         return before_mathematics or word == "or"
-    if previous == "or":
-        return True
+    if previous == "or" or word in ("pi", "percent", "plus", "minus", "squared", "cubed", "factorial", "thirds"):
+        return not previous.endswith(",")
+    if word in ("less", "more", "fewer", "times"):
+        return following == "than" and word == "less" or (word == "times" and before_mathematics)
     is_unit = word in SCALES or word in ("a.m", "p.m", "am", "pm") or (word != "in" and known_unit(word) is not None)
     return is_unit and not previous.endswith(",") and following not in ("per", "squared")

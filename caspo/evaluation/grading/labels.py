@@ -9,7 +9,7 @@ from caspo.evaluation.grading.notation import UPRIGHT, normalise
 MAX_LENGTH = 1000
 _LETTER = re.compile(
     r"(?:(?i:option|choice|answer|letter):? *)?"
-    r"(?:[(\[] *([A-Ja-j]) *[)\]]|([A-Ja-j])$|([A-J])(?=[.):,]| -| \(| because| since))"
+    r"(?:[(\[] *([A-Ja-j]) *[)\]]|([A-Ja-j])$|([A-J])(?=[.):]|, [a-z]{2}| -| \(| because| since))"
 )
 _ANOTHER_LETTER = re.compile(
     r"^[ ,.)]*(?:(?:or|and|/|maybe|perhaps|possibly|option|[,&]) *)*\(?([A-J])\)?(?:$|[,.]| or\b| and\b)"

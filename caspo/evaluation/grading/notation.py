@@ -53,7 +53,7 @@ _COMMANDS = {
         "∈": "in",
         "∪": "cup bigcup",
         "∠": "angle measuredangle",
-        "°": "degree textdegree",
+        "°": "degree textdegree textcirc",
         "'": "prime",
         "%": "percent",
         "|": "vert lvert rvert mid",
@@ -102,15 +102,22 @@ _REWRITES = tuple(
         (r"(?<=\d)\{,\}(?=\d{3}(?!\d))", ""),
         (r"(?<=\d)\{[,.]\}(?=\d)", "."),
         (r"(?<![\d.^_])(?<!frac )\d{1,3}(?: \d{3})+(?![\d/])", lambda match: match[0].replace(" ", "")),
-        (r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\d) ?\^ ?\{ ?(?:st|nd|rd|th) ?\}", ""),
+        (rf"(?<=\d)(?: {UPRIGHT})?(?:st|nd|rd|th)\b|(?<=\d) ?\^ ?\{{ ?{UPRIGHT}?(?:st|nd|rd|th) ?\}}", ""),
+        (r"(?<=\d) [eE] (?=\d)", "e"),
+        (r"^ ?\]([^][]+)\[ ?$", r"(\1)"),
+        (r"\bC\(([^(),]+),([^(),]+)\)(?<!C\(x,y\))(?<!C\(x, y\))", r"\\binom{\1}{\2}"),
+        (r"\bC_\{?(?![012]\b)(\w+)\}?\^(?:\{(\w+)\}|(\w))", r"\\binom{\1}{\2\3}"),
+        (rf"\\frac\{{ ?{UPRIGHT}?d ?(\\?[A-Za-z]+) ?\}}\{{ ?{UPRIGHT}?d ?([a-z]) ?\}}", r"\1_{d\2}"),
         (r"(?<![\\A-Za-z])(?:[Ii]nfinity|inf|oo)\b", r"\\infty"),
         (r"(?<![\\A-Za-z])(sqrt|pi|(?:arc)?(?:sin|cos|tan)h?|cot|csc|ln|log|exp|theta)(?![A-Za-z])", r"\\\1"),
         (r"\b(abs|floor|ceil|sec|max|min|gcd|lcm)(?<!\\...) ?(?=\()", r"\\\1"),
-        (r"\{([^{}]+)\\over\b([^{}]+)\}", r"\\frac{\1}{\2}"),
-        (r"\{([^{}]+)\\choose\b([^{}]+)\}", r"\\binom{\1}{\2}"),
+        (r"\{([^{}]+)\\over(?![a-z])([^{}]+)\}", r"\\frac{\1}{\2}"),
+        (r"\{([^{}]+)\\choose(?![a-z])([^{}]+)\}", r"\\binom{\1}{\2}"),
         (r"\\(?:begin|end)\{(?:aligned|align\*?|gathered|equation\*?)\}|&(?= ?=)", ""),
     )
 )
+# What a string escape leaves of \frac, \boxed, \text and the like when their backslash was not doubled.
+_LOST_BACKSLASH = re.compile(r"\f(?=rac)|\x08(?=[a-z])|\t(?=ext|imes|heta|an\b|frac)|\r(?=ight|ho\b|floor|ceil)")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _BRACKET = re.compile(r"\\begin\b|\\end\b|[(\[{⟨⌊⌈]|([)\]}⟩⌋⌉])")
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)")
@@ -128,6 +135,7 @@ def closing_brace(text: str, opening: int) -> int | None:
 
 def normalise(text: str) -> str:
     """Drop what only changes the look of an answer, and spell each sign in one way."""
+    text = _LOST_BACKSLASH.sub(lambda match: repr(match[0])[1:-1].replace("x0c", "f").replace("x08", "b"), text)
     if not text.isascii():
         for pattern, replacement in _BEFORE_UNICODE:
             text = pattern.sub(replacement, text)
@@ -160,7 +168,9 @@ def _unwrap_fonts(text: str) -> str:
     while (match := _FONT.search(text)) and (end := closing_brace(text, match.end())) is not None:
         inner = text[match.end() + 1 : end]
         if match[1].startswith(("text", "mbox", "mathrm")):
-            symbol = re.match(r"\s*(?![ei]\b|or|of|is|no|to|if|pi|ln)[A-Za-z]{1,2}(?![A-Za-z])(?! [A-Za-z]{3})", inner)
+            symbol = re.match(
+                r"\s*(?![ei]\b|or|of|is|[Nn][Oo]|to|if|pi|ln)[A-Za-z]{1,2}(?![A-Za-z])(?! [A-Za-z]{3})", inner
+            )
             inner = UPRIGHT + inner.strip() if symbol else inner
         padding = "" if re.fullmatch(r"[\d.,]+", inner) else " "
         text = text[: match.start()] + padding + inner + padding + text[end + 1 :]

@@ -4,9 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from caspo.evaluation.grading.calculus import closed_form
-from caspo.evaluation.grading.expressions import Tree, names_in, number, parse, substitute
-from caspo.evaluation.grading.notation import normalise
+from caspo.evaluation.grading.expressions import Tree, names_in, number, parse, reciprocal, substitute
+from caspo.evaluation.grading.notation import UPRIGHT
 from caspo.evaluation.grading.units import Unit, conversion, split_unit
 from caspo.evaluation.grading.values import difference, equal, real_value
 from caspo.evaluation.grading.words import is_word, spelled_number
@@ -14,7 +13,12 @@ from caspo.evaluation.grading.words import is_word, spelled_number
 GOLD_DIGITS = 3
 ANSWER_DIGITS = 4
 TRUNCATED_DIGITS = 5
-_DECIMAL = re.compile(r"[-+]? ?(\d*)\.(\d+)(?:\.\.\.|(?:[eE]| *\* *10 ?\^ ?[{(]? ?)([-+]?\d{1,3}) ?[})]?)?")
+FLOAT_DIGITS = 14
+RELATIVE_TOLERANCE = Fraction(1, 10_000)
+_DECIMAL = re.compile(r"[-+]? ?(?=\.?\d)(\d*)\.?(\d*)(?:\.\.\.|(?:[eE]| *\* *10 ?\^ ?[{(]? ?)([-+]?\d{1,3}) ?[})]?)?")
+_TEXT = re.compile(
+    r"^(?:[A-Z]{2,}|[Nn]o|on|\d{4}-\d\d-\d\d|\d\d?([-/])\d\d?\1\d{4})$|(?:^| )(?:or|if|to|is|at|by|of|no)(?: |$)"
+)
 _RADIANS_PER_DEGREE = ("multiply", ("constant", "pi"), number(Fraction(1, 180)))
 
 
@@ -36,28 +40,52 @@ class Quantity(NamedTuple):
 def read_quantity(text: str) -> Quantity | None:
     if (spelled := spelled_number(text)) is not None:
         return Quantity(number(spelled))
+    if compound := _read_compound(text):
+        return compound
     amount, unit = split_unit(text)
-    if any(map(is_word, re.findall(r"(?<![A-Za-z\\])[A-Za-z]{3,}", re.sub(r"_ ?\{[^{}]*\}", "", amount)))):
-        # Within a formula, short runs such as the "iwt" of an exponent are symbols.
-        if re.search(r"(?<![\w\\{])[A-Za-z]{5}|^[A-Za-z ]+$|^[A-Za-z]{3,} |\d [A-Za-z]{3}", amount):
-            return None
-    if re.fullmatch(r"[A-Z]{2,}|no|on", amount) or re.search(r"(?:^| )(?:or|if|to|is|at|by|of|no)(?: |$)", amount):
+    if _is_text(amount):
         return None
     tree = parse(amount)
-    if tree is None and (worked_out := closed_form(amount)):
-        tree = parse(normalise(worked_out))
     if tree is None:
         return None
     return Quantity(tree, unit, _rounding(amount), parse(text) if unit.doubtful else None)
 
 
+def _is_text(text: str) -> bool:
+    """Whether letters or digits that could be multiplied and subtracted are words, a code or a date instead."""
+    if _TEXT.search(text):
+        return True
+    runs = re.findall(r"(?<![A-Za-z\\])[A-Za-z]{3,}", re.sub(r"_ ?\{[^{}]*\}", "", text))
+    # Within a formula, a short run such as the "iwt" of an exponent is symbols.
+    stands_apart = re.search(r"(?<![\w\\{])[A-Za-z]{5}|^[A-Za-z ]+$|^[A-Za-z]{3,} |\d [A-Za-z]{3}", text)
+    return bool(stands_apart) and any(map(is_word, runs))
+
+
+def _read_compound(text: str) -> Quantity | None:
+    """Read an amount in several units, such as 2 hours 30 minutes, as one in the first of them."""
+    text = re.sub(r"^(\d+) ?° ?(\d+) ?'(?: ?([\d.]+) ?(?:''|\"))?$", _spell_angle, text)
+    if not re.fullmatch(rf"(?:\d+(?:\.\d+)? *{UPRIGHT}?[A-Za-z]{{2,}}\.? *){{2,3}}", text):
+        return None
+    parts = [split_unit(part.strip()) for part in re.findall(r"\d[\d.]*\D+", text)]
+    unit = parts[0][1]
+    if not unit.dimensions or any(other.dimensions != unit.dimensions for _, other in parts):
+        return None
+    return Quantity(number(sum(Fraction(amount) * other.size / unit.size for amount, other in parts)), unit)
+
+
+def _spell_angle(match: re.Match[str]) -> str:
+    return f"{match[1]} degrees {match[2]} arcminutes {match[3] or 0} arcseconds"
+
+
 def _rounding(text: str) -> Rounding | None:
     match = _DECIMAL.fullmatch(text)
     # Halves, quarters and eighths are far more often exact than rounded.
-    if not match or (not match[3] and (Fraction(f"0.{match[2]}") * 8).denominator == 1):
+    if not match or (not match[3] and (Fraction(f"0.{match[2]}0") * 8).denominator == 1):
         return None
     places = len(match[2])
-    return Rounding(len((match[1] + match[2]).lstrip("0")), places, Fraction(10) ** (int(match[3] or 0) - places))
+    digits = len((match[1] + match[2]).lstrip("0"))
+    float_noise = max(digits - FLOAT_DIGITS, 0)
+    return Rounding(digits, places, Fraction(10) ** (int(match[3] or 0) - places + float_noise))
 
 
 def same_quantity(gold: Quantity, answer: Quantity) -> bool:
@@ -96,10 +124,14 @@ def _same_amount(gold: Quantity, answer: Quantity, factor: Tree) -> bool:
         is_short = isinstance(exact, Fraction) and not answer.rounding and 10**12 % exact.denominator == 0
         if not is_short and _rounds_to(given, gold.tree, gold.rounding):
             return True
+    if gold.rounding and answer.rounding and _rounds_to(given, gold.tree, gold.rounding):
+        error = real_value(("multiply", difference(given, gold.tree), reciprocal(gold.tree)))
+        if error is not None and float(abs(error)) <= RELATIVE_TOLERANCE:
+            return True
     if answer.rounding and answer.rounding.digits >= ANSWER_DIGITS and answer.rounding.places > 1:
         exact = real_value(gold.tree)
         is_count = isinstance(exact, Fraction) and exact.denominator == 1 and not gold.rounding
-        expected = ("multiply", gold.tree, ("power", factor, number(-1)))
+        expected = ("multiply", gold.tree, reciprocal(factor))
         return not is_count and _rounds_to(expected, answer.tree, answer.rounding)
     return False
 

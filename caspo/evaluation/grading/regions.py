@@ -44,8 +44,11 @@ def read_region(text: str) -> Region | None:
         return None
     variable = variables.pop() if variables else ""
     spans = tuple(piece for region in regions for piece in region.spans)
-    if len(parts) > 1 and all("≠" in part for part in pieces[::2]):
-        return _without(span(BELOW_ALL, ABOVE_ALL, "()"), [region.spans[0].high for region in regions], variable)
+    holes = [region.spans[0].high for region, part in zip(regions, pieces[::2], strict=True) if "≠" in part]
+    if holes and len(parts) > 1:
+        rest = [region.spans for region, part in zip(regions, pieces[::2], strict=True) if "≠" not in part]
+        (whole, *others), *more = rest or [(span(BELOW_ALL, ABOVE_ALL, "()"),)]
+        return None if others or more else _without(whole, holes, variable)
     if len(spans) == len(parts) == 2 and pieces[1].endswith((",", "and")) and variable:
         for lower, upper in (spans, spans[::-1]):
             if lower.high == ABOVE_ALL and upper.low == BELOW_ALL and _less(lower.low, upper.high):
@@ -66,7 +69,7 @@ def _read_part(text: str) -> Region | None:
     if set(signs) <= {">", "≥"}:
         sides, signs = sides[::-1], signs[::-1].replace(">", "<").replace("≥", "≤")
     places = [place for place, side in enumerate(sides) if _VARIABLE.fullmatch(side)]
-    if len(sides) == 3 and 1 in places:
+    if len(sides) == 3 and 1 in places and len(places) < 3:
         places = [1]
     if len(places) != 1 or len(sides) > 3:
         return None

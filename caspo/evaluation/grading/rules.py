@@ -31,7 +31,7 @@ def _extract_math(response: str) -> str | None:
 
 
 def _same_math(gold: str, answer: str) -> bool:
-    gold, answer = gold.strip(), answer.strip()
+    gold, answer = gold.strip(" \n"), answer.strip(" \n")
     if gold == answer or max(len(gold), len(answer)) > MAX_LENGTH:
         return gold.split() == answer.split() != []
     if _INTEGER.fullmatch(gold) and _INTEGER.fullmatch(answer):

@@ -17,7 +17,8 @@ _TABLE = {
     "time": "1 s sec second; 1e-3 ms millisecond; 60 min minute; 3600 h hr hrs hour; 86400 day; 604800 week",
     "calendar": "1 month; 12 yr year",
     "volume": "1 L l liter litre; 1e-3 mL ml milliliter millilitre",
-    "money": "1 dollar USD; 1e-2 cent",
+    "dollar": "1 dollar USD; 1e-2 cent",
+    "euro": "1 euro EUR",
     "energy": "1 J joule; 1e3 kJ kilojoule; 1e6 MJ; 4.184 cal calorie; 4184 kcal; 1e-7 erg",
     "electronvolt": "1 eV; 1e3 keV; 1e6 MeV; 1e9 GeV",
     "power": "1 W watt; 1e3 kW kilowatt; 1e6 MW; 1e-3 mW",
@@ -31,7 +32,7 @@ _TABLE = {
     "kelvin": "1 K kelvin",
     "celsius": "1 C celsius",
     "fahrenheit": "1 F fahrenheit",
-    "degree": "1 deg degree",
+    "degree": "1 deg degree; 1/60 arcmin arcminute; 1/3600 arcsec arcsecond",
     "radian": "1 rad radian",
     "percent": "1 percent",
     "parsec": "1 pc parsec; 1e3 kpc; 1e6 Mpc",
@@ -53,6 +54,8 @@ _SPELLINGS = tuple(
         (r"^((?:[^\\°]|\\frac|\\sqrt)*)°(?=[ A-Za-z]*$)", r"\1 degree "),
         (rf"\\mu *{UPRIGHT}?m\b", f"{UPRIGHT}um"),
         (r"(?<=\d) *\\Omega$", " ohm"),
+        (rf"(?<=\d) */ *{UPRIGHT}?(?=[a-z]{{3,}}$)", " each "),
+        (r"(?<=\d) *[元个人天米度种]$", " units"),
         (r"(?<![A-Za-z])mph\b", " miles/hour"),
         (r"(?<![A-Za-z])(?:kph|kmph)\b", " km/hour"),
         (rf"\\frac\{{ *({UPRIGHT}[^{{}}]+)\}}\{{((?:[^{{}}]|\{{-?\d\}})+)\}}$", r"\1/\2"),
@@ -131,8 +134,13 @@ def conversion(source: Unit, target: Unit) -> Fraction | None:
 
     A missing unit is taken to be the other one, since the question usually names it.
     """
-    if source.dimensions and target.dimensions:
-        return source.size / target.size if source.dimensions == target.dimensions else None
-    if (source.dimensions or source.nouns) and (target.dimensions or target.nouns):
-        return Fraction(1) if source.nouns & target.nouns else None
-    return Fraction(1)
+    if not (source.nouns <= target.nouns or target.nouns <= source.nouns):
+        return None
+    if source.dimensions == target.dimensions:
+        return source.size / target.size
+    for bare, other in ((source, target), (target, source)):
+        if bare.measures("degree") and (other.measures("celsius") or other.measures("fahrenheit")):
+            return Fraction(1)
+        if not bare.dimensions and bare.nouns <= other.nouns:
+            return Fraction(1)
+    return None

@@ -25,7 +25,7 @@ MAX_ARGUMENT = 20_000
 _mp = mpmath.MPContext()
 _mp.dps = 100
 _NOISE = _mp.mpf(10) ** -80
-_DISCRETE = {"floor", "ceil", "factorial", "double factorial", "binomial", "gcd", "lcm", "max", "min"}
+_DISCRETE = {"floor", "ceil", "factorial", "double factorial", "binomial", "gcd", "lcm"}
 _CONTINUOUS_SYMBOLS = {"x", "y", "z", "t", "theta"}
 
 # mpmath changes its precision and fills its tables of constants as it works.
@@ -192,7 +192,7 @@ def _samples(left: Tree, right: Tree) -> Iterator[tuple[Value, Value]]:
         points = [_Point(0)]
     elif operations & _DISCRETE or _alternates(both):
         # Such formulas are about whole numbers, and wrong ones often hold for most remainders.
-        points = [_Point(seed, scale=(1, 2, 5, 20)[seed % 4], whole=True) for seed in range(48)]
+        points = [_Point(seed, (1, 2, 5, 20)[seed % 4], signed=seed > 40, whole=True) for seed in range(48)]
     else:
         # The root of a product is the product of the roots wherever they are real, but ln|x| is not ln x.
         real_only = "abs" not in operations
@@ -224,6 +224,8 @@ def equal(left: Tree, right: Tree) -> bool:
     # Too large to compute, as a tower of powers is: equal if built alike from equal parts.
     if left[0] != right[0] or len(left) != len(right) or not isinstance(left[1], tuple):
         return False
+    if left[0] in ("add", "multiply"):
+        return all(map(equal, sorted(left[1:], key=str), sorted(right[1:], key=str)))
     return all(map(equal, left[1:], right[1:]))
 
 
