@@ -22,7 +22,7 @@ from caspo.errors import CaspoError
 
 HOST = "127.0.0.1"
 START_SECONDS = 1800  # a first start compiles kernels and captures CUDA graphs
-GRACE_SECONDS, KILL_SECONDS = 3, 60
+END_SECONDS = 60
 PYTHON = [sys.executable, "-P", "-m"]  # -P: a file in the working folder cannot stand in for a library
 # Ranks find each other on loopback, and nothing is reported to anyone.
 ENVIRONMENT = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo", "DO_NOT_TRACK": "1"}
@@ -67,7 +67,7 @@ class Server:
         kept.touch(mode=0o600)
         kept.write_text(text)
         lines = text.splitlines()
-        errors = [line for line in lines if "Error: " in line or "error: " in line]
+        errors = [line for line in lines if "Error: " in line or ": error: " in line]
         shown = "\n".join(line[:400] for line in list(dict.fromkeys(errors))[:6] or lines[-12:])
         return CaspoError(
             f"{self.name} {what}:\n{shown}\nIts log is {kept}. Check the engine's options; if memory ran out, "
@@ -96,31 +96,12 @@ def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]
                 stderr=output,
                 start_new_session=True,
             )
-        with process:
-            try:
-                yield Server(name, f"http://{HOST}:{port}", key, launch.ready_path, process, log)
-            finally:
-                _end_group(process.pid)
-
-
-def _end_group(leader: int) -> None:
-    """Returns when every worker has gone, so that the next stage finds the GPUs empty."""
-    for sent, seconds in ((signal.SIGTERM, GRACE_SECONDS), (signal.SIGKILL, KILL_SECONDS)):
-        with suppress(ProcessLookupError):
-            os.killpg(leader, sent)
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            if not _running(leader):
-                return
-            time.sleep(0.05)
-
-
-def _running(leader: int) -> bool:
-    import psutil  # both engines require it
-
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            # A zombie's memory is free once its last thread has gone, and in a container it may never be reaped.
-            if os.getpgid(process.pid) == leader and (process.status() != "zombie" or process.num_threads() > 1):
-                return True
-    return False
+        try:
+            yield Server(name, f"http://{HOST}:{port}", key, launch.ready_path, process, log)
+        finally:
+            # Closes the keeper's input and waits for it, so that the next stage finds the GPUs empty.
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=END_SECONDS)
+            if process.returncode is None or process.returncode < 0:  # the keeper is stuck, or was itself killed
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)

@@ -20,6 +20,7 @@ from caspo.engines.protocol import Completion, Request
 from caspo.engines.routing import Router
 from caspo.engines.weights import UNKNOWN, weights_mark
 from caspo.errors import CaspoError
+from caspo.progress import say
 from caspo.recipe.schema import EngineSettings
 from caspo.records import Finish, Trace
 
@@ -153,13 +154,13 @@ async def _start(
     dialect: type[Dialect], codec: Codec, settings: EngineSettings, enter: Callable[[Any], process.Server]
 ) -> list[process.Server]:
     """One server for each data-parallel replica, all loading at once."""
+    settings = _resolved(settings)
     if not importlib.util.find_spec(dialect.package):
         raise CaspoError(
             f"{dialect.name} is not installed. Run `pip install '.[{dialect.package}]'` in CASPO's folder, "
             "or set the engine's url to a running server."
         )
-    settings = _resolved(settings)
-    log.info("Starting %s on %s", dialect.name, codec.folder)
+    say(f"Starting {dialect.name}")
     plan = partial(dialect.launch, codec, settings)
     servers = [enter(process.start(dialect.name, plan, devices)) for devices in share_devices(settings)]
     for server in servers:

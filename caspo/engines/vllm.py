@@ -34,7 +34,12 @@ class VLLM:
             "enable_prompt_tokens_details": True,
             "disable_uvicorn_access_log": True,
         }
-        environment = {"VLLM_HOST_IP": HOST, "VLLM_NO_USAGE_STATS": "1", "VLLM_USE_RUST_FRONTEND": "0"}
+        environment = {
+            "VLLM_HOST_IP": HOST,
+            "VLLM_NO_USAGE_STATS": "1",
+            "VLLM_RPC_BASE_PATH": str(private),
+            "VLLM_USE_RUST_FRONTEND": "0",
+        }
         if settings.device == "cpu":
             environment["VLLM_TARGET_DEVICE"] = "cpu"
         command = ["vllm.entrypoints.cli.main", "serve", str(codec.folder.resolve())]

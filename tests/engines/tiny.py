@@ -22,19 +22,19 @@ def make_tokenizer():
     backend = Tokenizer(models.BPE({symbol: index for index, symbol in enumerate(alphabet)}, []))
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     backend.add_special_tokens(["<|turn|>", "<|eom_id|>", *ENDS.values()])
-    backend.add_tokens(["\nThen", "WXYZ"])
+    backend.add_tokens(["\nThen", "WXYZ", "Verdict: correct"])
     return PreTrainedTokenizerFast(tokenizer_object=backend, eos_token=ENDS["@"], chat_template=TEMPLATE)
 
 
 @torch.no_grad()
-def make_model(folder, seed=0, context_length=128):
+def make_model(folder, context_length=160, script=SCRIPT, nudge=0.0):
     tokenizer = make_tokenizer()
 
     def token(text):
         (only,) = tokenizer.encode(text, add_special_tokens=False)
         return only
 
-    torch.manual_seed(seed)
+    torch.manual_seed(0)
     config = LlamaConfig(
         vocab_size=len(tokenizer),
         hidden_size=128,
@@ -48,7 +48,7 @@ def make_model(folder, seed=0, context_length=128):
         eos_token_id=token(ENDS["#"]),
     )
     model = LlamaForCausalLM(config)
-    planted = dict(pairwise(SCRIPT)) | ENDS
+    planted = dict(pairwise(script)) | ENDS
     embedding, head = model.model.embed_tokens.weight, model.lm_head.weight
     # Each planted pair gets a hidden dimension that nothing else writes to, and is never reached by chance.
     constant = len(planted)
@@ -60,6 +60,7 @@ def make_model(folder, seed=0, context_length=128):
     embedding[:, constant], head[:, constant], head[unreachable, constant] = 2, 0, -60
     for dimension, (before, after) in enumerate(planted.items()):
         embedding[token(before), dimension], head[token(after), dimension] = 100, 8
+    model.model.layers[-1].mlp.up_proj.weight += nudge
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     # Any of these that leaked into a request would make sampling greedy, or greedy decoding something else.

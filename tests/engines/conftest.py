@@ -1,0 +1,26 @@
+"""These tests run once in each engine's environment: see the `run` script beside them."""
+
+import pytest
+
+from caspo.codec import Codec
+from caspo.recipe.schema import EngineSettings
+from tests.engines.servers import KIND, OPTIONS
+from tests.engines.tiny import make_model
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only(*kinds): the engines that a test is about")
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if all(KIND in mark.args for mark in item.iter_markers("only"))]
+
+
+@pytest.fixture(scope="session")
+def settings():
+    return EngineSettings(kind=KIND, device="cpu", max_in_flight=8, memory_fraction=0.1, options=OPTIONS)
+
+
+@pytest.fixture(scope="session")
+def codec(tmp_path_factory):
+    return Codec(make_model(tmp_path_factory.mktemp("model")))

@@ -1,0 +1,29 @@
+"""What a plain transformers forward pass says of a completion."""
+
+from functools import cache
+
+import pytest
+import torch
+from transformers import AutoModelForCausalLM
+
+load = cache(lambda folder: AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32))
+
+
+@torch.no_grad()
+def logprobs_of(folder, prompt_ids, token_ids):
+    logits = load(folder)(torch.tensor([prompt_ids + token_ids])).logits
+    return logits[0, len(prompt_ids) - 1 : -1].double().log_softmax(-1)
+
+
+def assert_exact(folder, request, completion):
+    trace = completion.trace
+    assert len(trace)
+    logprobs, rows = logprobs_of(folder, request.prompt_ids, trace.token_ids), range(len(trace))
+    assert trace.entropies == pytest.approx((-logprobs.exp() * logprobs).sum(-1).tolist(), abs=1e-3)
+    assert trace.logprobs == pytest.approx(logprobs[rows, trace.token_ids].tolist(), abs=1e-3)
+    if not request.temperature:
+        assert trace.logprobs == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
+    logprobs[rows, trace.token_ids] = -torch.inf
+    # By value, so that a tie may go either way.
+    assert logprobs[rows, trace.runner_ups].tolist() == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
+    assert trace.runner_up_logprobs == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
