@@ -1,0 +1,1 @@
+"""Confidence and step labels for solutions that a user already has."""

@@ -1,0 +1,142 @@
+"""Scores given solutions with a model, and has a critic label their steps."""
+
+import asyncio
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Any
+
+from caspo.annotation.entries import Entry
+from caspo.codec import Codec, user_message
+from caspo.critics.factory import open_reviewer
+from caspo.data.splits import question_key
+from caspo.errors import CaspoError
+from caspo.evaluation.grading import rule_named
+from caspo.evaluation.results import attempt_all
+from caspo.method.confidence import measure_steps
+from caspo.method.steps import split
+from caspo.models import model_folder
+from caspo.policy import open_policy
+from caspo.progress import map_concurrently, progress
+from caspo.recipe.schema import Recipe, StepSettings
+from caspo.records import Branch, Problem, Solution, Step
+
+ProblemKey = tuple[str, str]
+
+
+def key_of(problem: Problem) -> ProblemKey:
+    """Equal for rows that solve the same problem, whatever their ids."""
+    return question_key(problem), problem.answer
+
+
+@dataclass(frozen=True)
+class Annotated:
+    entry: Entry
+    solution: Solution
+    error: str | None = None  # why it has no steps
+    reviewed: bool = False
+
+    def _step_row(self, step: Step) -> dict[str, Any]:
+        row = {name: getattr(step, name) for name in ("text", "token_ids", "entropy", "confidence")}
+        labelled = {"label": step.label, "correction": step.correction.text if step.correction else None}
+        return row | labelled if self.reviewed else row
+
+    def as_row(self) -> dict[str, Any]:
+        solution = self.solution
+        return {
+            "id": self.entry.problem.id,
+            "prompt_ids": solution.prompt_ids,
+            "steps": list(map(self._step_row, solution.steps)),
+            "answer": solution.answer,
+            "correct": solution.correct if self.entry.problem.answer else None,
+            "error": self.error,
+        }
+
+
+def tokenize(work: list[str] | str, codec: Codec, settings: StepSettings) -> tuple[list[int], list[slice]]:
+    """The ids of the whole solution, and each step's slice of them."""
+    if isinstance(work, str):
+        ids = codec.encode(work)
+        return ids, split(codec.pieces(ids), settings)
+    texts = [
+        step if step[-1].isspace() or after[0].isspace() else step + settings.separator
+        for step, after in pairwise([*work, " "])
+    ]
+    text = "".join(texts)
+    encoding = codec.tokenizer(text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True)
+    # A token across a boundary, such as " The", goes to the step that has its first visible character.
+    starts = [end - len(text[start:end].lstrip() or text[start:end]) for start, end in encoding["offset_mapping"]]
+    cuts = [bisect_left(starts, end) for end in accumulate(map(len, texts[:-1]), initial=0)]
+    return list(encoding["input_ids"]), [slice(*cut) for cut in pairwise([*cuts, len(starts)])]
+
+
+def _scored(entries: list[Entry], recipe: Recipe, codec: Codec) -> Iterator[Annotated]:
+    from caspo.engines.embedded import EmbeddedEngine
+
+    # A server would be for the critic's rollouts: only the embedded engine scores tokens that it did not write.
+    engine = EmbeddedEngine(codec, recipe.engine.model_copy(update={"tensor_parallel": 1, "data_parallel": 1}))
+    try:
+        with progress("annotate", len(entries)) as advance:
+            for number, entry in enumerate(entries):
+                problem, rule = entry.problem, rule_named(entry.problem.rule)
+                prompt_ids = codec.chat_ids(user_message(recipe.prompt, problem))
+                ids, spans = tokenize(entry.work, codec, recipe.steps)
+                pieces = codec.pieces(ids)
+                answer = rule.extract("".join(pieces))
+                right = bool(problem.answer) and answer is not None and rule.same(problem.answer, answer)
+                steps, error = [], None
+                if (length := len(prompt_ids) + len(ids)) > engine.context_length:
+                    error = f"overlong: it has {length} tokens and the context holds {engine.context_length}"
+                elif empty := [index for index, span in enumerate(spans) if span.start == span.stop]:
+                    raise CaspoError(f"{entry.where}: step {empty[0]} has no token of its own. Join it to another.")
+                else:
+                    steps = measure_steps(engine.score(prompt_ids, ids), pieces, spans, recipe.confidence)
+                advance()
+                yield Annotated(entry, Solution(problem.id, number, prompt_ids, steps, "end", answer, right), error)
+    finally:
+        engine.close()
+
+
+def _ended(solution: Solution, codec: Codec) -> Solution:
+    """Critics take solutions as a model writes them, up to its end token."""
+    *steps, last = solution.steps
+    return replace(solution, steps=[*steps, replace(last, token_ids=[*last.token_ids, codec.end_id])])
+
+
+async def _reviewed(scored: list[Annotated], recipe: Recipe, codec: Codec) -> list[Annotated]:
+    groups: dict[tuple[ProblemKey, str | None, tuple[int, ...]], list[Annotated]] = {}
+    for each in scored:
+        if not each.error:
+            problem = each.entry.problem
+            groups.setdefault((key_of(problem), problem.solution, tuple(each.solution.prompt_ids)), []).append(each)
+    results = list(scored)
+    async with open_reviewer(recipe.model, recipe, 1) as reviewer:
+
+        async def work(group: list[Annotated]) -> None:
+            reviews = await reviewer(group[0].entry.problem, [_ended(each.solution, codec) for each in group])
+            for each, review in zip(group, reviews, strict=True):
+                steps = [*review.steps[:-1], replace(review.steps[-1], token_ids=each.solution.steps[-1].token_ids)]
+                results[review.sample] = replace(each, solution=replace(review, steps=steps), reviewed=True)
+
+        await map_concurrently(work, list(groups.values()), recipe.engine.max_in_flight, recipe.critic.kind)
+    return results
+
+
+def annotate_entries(entries: list[Entry], recipe: Recipe, with_critic: bool) -> Iterable[Annotated]:
+    """One for each entry, in order. The model is freed before a critic's is loaded."""
+    codec = Codec(model_folder(recipe.model))
+    scored = _scored(entries, recipe, codec)
+    return asyncio.run(_reviewed(list(scored), recipe, codec)) if with_critic else scored
+
+
+def sample_answers(entries: list[Entry], recipe: Recipe, count: int) -> dict[ProblemKey, list[Branch]]:
+    """The model's own solutions of each problem."""
+    problems, strategy = {key_of(entry.problem): entry.problem for entry in entries}, f"avg@{count}"
+
+    async def sample() -> dict[ProblemKey, list[Branch]]:
+        async with open_policy(recipe.model, recipe) as policy:
+            attempts = await attempt_all(policy, list(problems.values()), [strategy], "samples")
+        return {key: attempt.branches for key, attempt in zip(problems, attempts[strategy], strict=True)}
+
+    return asyncio.run(sample()) if count else {}

@@ -1,0 +1,1 @@
+"""A run's steps and pairs, as a dataset for other tools."""
