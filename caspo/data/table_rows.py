@@ -38,7 +38,8 @@ def table_rows(text: str, name: str, usual_delimiter: str) -> Iterator[Row]:
             log.warning("%s: read as a title above the header: %.60r", where, " ".join(cells).strip())
         elif not columns:
             header, columns = _trimmed(cells), _column_names(cells, where)
-            answers = [column for column in columns if delimiter == ";" and names.plain(column) in names.ANSWERS]
+            if delimiter == ";":  # as saved where the comma is the decimal mark
+                answers = [column for column in columns if names.plain(column) in names.ANSWERS] or columns
         elif _trimmed(cells) == header:
             log.warning("%s: read as a repeat of the header", where)
         elif len(_trimmed(cells)) > len(columns):

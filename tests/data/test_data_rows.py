@@ -62,8 +62,9 @@ def test_an_unnamed_index_column_is_part_of_the_header(tmp_path):
     assert read(tmp_path, "a.csv", ",q,a\n0,x,1\n1,y,2\n")[0].values == {"column 1": "0", "q": "x", "a": "1"}
 
 
-def test_a_comma_that_may_be_decimal_is_kept_and_reported(tmp_path, caplog):
-    assert read(tmp_path, "a.csv", "question;answer\nHalve 5;2,5\n")[0].values["answer"] == "2,5"
+@pytest.mark.parametrize("column", ["answer", "Wert"])
+def test_a_comma_that_may_be_decimal_is_kept_and_reported(tmp_path, caplog, column):
+    assert read(tmp_path, "a.csv", f"question;{column}\nHalve 5;2,5\n")[0].values[column] == "2,5"
     assert "line 2: '2,5' is kept as written" in caplog.text
 
 
