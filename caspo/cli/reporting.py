@@ -55,7 +55,7 @@ def annotate(
     from caspo.progress import say
 
     destination = check_destination(findings) if findings else None
-    recipe = recipe_for(model, [*(overrides or []), *([f"critic.kind={json.dumps(critic)}"] if critic else [])])
+    recipe = recipe_for(model, [*(overrides or []), *([f"critic.kind={critic}"] if critic else [])])
     entries = read_entries(file, recipe.data, column, problems, limit, need_answer=bool(critic or samples))
     annotated = []
     for each in annotate_entries(entries, recipe, with_critic=bool(critic)):

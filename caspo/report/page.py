@@ -1,11 +1,86 @@
 """One self-contained page for one run, or for several side by side."""
 
-from html import escape
+import json
+from datetime import timedelta
+from pathlib import PurePosixPath
 from typing import Any
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from caspo.data.rows import local_path
+from caspo.errors import CaspoError
+from caspo.report import comparison, examples, figures, tables, verdict
+from caspo.report.evidence import Evidence
+from caspo.report.tree import draw_tree
 from caspo.stages.run import Run
-from caspo.stages.summary import markdown
+from caspo.stages.summary import run_summary
+from caspo.store.backend import open_backend
+
+MARK = '<meta name="generator" content="CASPO">'
+LONGEST_TEXT = 1200  # characters of any one question or step
+
+
+def _clip(text: str, length: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= length else text[: max(length - 1, 0)] + "…"
+
+
+def _environment() -> Environment:
+    loader = PackageLoader("caspo.report")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {
+        "percent": lambda share: "–" if share is None else f"{share:.1%}",
+        "number": lambda value, places=0: "–" if value is None else f"{value:,.{places}f}",
+        "duration": lambda seconds: str(timedelta(seconds=round(seconds))),
+        "points": verdict.points,
+        "tone": verdict.tone,
+        "shade": figures.shade,
+        "clip": _clip,
+    }
+    environment.globals |= {"verdict": verdict, "tables": tables, "figures": figures, "examples": examples}
+    environment.globals |= {"comparison": comparison, "draw_tree": draw_tree}
+    return environment
+
+
+def _labels(runs: list[Run]) -> list[str]:
+    """The first kind of name that tells all the runs apart."""
+    names, folders = [run.recipe.name for run in runs], [PurePosixPath(run.uri).name for run in runs]
+    numbered = [f"{number}: {folder}" for number, folder in enumerate(folders, 1)]
+    return next(labels for labels in (names, folders, numbered) if len(set(labels)) == len(runs))
 
 
 def render_report(runs: list[tuple[Run, dict[str, Any]]]) -> str:
-    return "<!doctype html>" + "".join(f"<pre>{escape(markdown(summary))}</pre>" for _, summary in runs)
+    labels = _labels([run for run, _ in runs])
+    evidence = [Evidence(label, run, summary) for label, (run, summary) in zip(labels, runs, strict=True)]
+    return _environment().get_template("page.html").render(runs=evidence)
+
+
+def _with_summary(run: Run) -> tuple[Run, dict[str, Any]]:
+    """The stored summary saves grading work. It is derived, so a missing or damaged one is made again."""
+    try:
+        return run, json.loads(run.store.backend.read("summary.json") or b"")
+    except ValueError:
+        return run, run_summary(run)
+
+
+def _check_replaceable(old: bytes | None, out: str) -> None:
+    if old and MARK.encode() not in old:
+        raise CaspoError(f"{out} exists and is not a CASPO report. Choose another --out, or delete it.")
+
+
+def write_report(locations: list[str], out: str) -> str:
+    """Returns where the page is. An earlier report may be replaced, but no other file."""
+    (folder, _, name), path = out.rpartition("/"), local_path(out)
+    if not name or folder == "s3:/" or path.is_dir():
+        raise CaspoError(f"--out {out} is not a file's name. Give one, such as {out.rstrip('/')}/report.html.")
+    page = render_report([_with_summary(Run.open(location)) for location in locations]).encode()
+    if "://" in out:
+        backend = open_backend(folder)
+        _check_replaceable(backend.read(name), out)
+        backend.write(name, page)
+    else:
+        _check_replaceable(path.read_bytes() if path.is_file() else None, out)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(page)
+    return out

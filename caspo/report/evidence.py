@@ -1,0 +1,148 @@
+"""What a report reads of a run. Of each attempt it keeps three numbers, never the text."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from caspo.evaluation.metrics import paired_difference
+from caspo.records import Problem
+from caspo.stages.evaluate import evaluations
+from caspo.stages.run import Run
+from caspo.stages.sequence import STAGES
+from caspo.store.artifacts import Artifact
+from caspo.store.manifest import digest_of
+
+Result = dict[str, Any]  # a RESULT of summary.json
+Change = dict[str, Any]  # a paired `difference` and its `interval`
+VALIDATION = "validation"
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    scores: "array[float]" = field(default_factory=lambda: array("d"))
+    confidences: "array[float]" = field(default_factory=lambda: array("d"))
+    right: "array[float]" = field(default_factory=lambda: array("d"))  # the answer that the confidence is about
+
+
+def _rows(artifact: Artifact, name: str, columns: list[str]) -> Iterator[dict[str, Any]]:
+    """Only these columns are decoded, which is many times faster than reading whole records."""
+    with pq.ParquetFile(artifact.fetch([f"{name}.parquet"]) / f"{name}.parquet") as file:
+        if file.metadata.num_rows:
+            for batch in file.iter_batches(batch_size=1024, columns=columns):
+                yield from batch.to_pylist()
+
+
+def change(before: Sequence[float], after: Sequence[float]) -> Change:
+    difference, interval = paired_difference(before, after)
+    return {"difference": difference, "interval": interval}
+
+
+@dataclass
+class Evidence:
+    label: str
+    run: Run
+    summary: dict[str, Any]
+    _outcomes: dict[int, Outcomes] = field(default_factory=dict)
+    _identities: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def rounds(self) -> list[dict[str, Any]]:
+        return list(self.summary["rounds"])
+
+    @property
+    def best(self) -> dict[str, Any]:
+        return next(each for each in self.rounds if each["round"] == self.summary["best_round"])
+
+    @cached_property
+    def benchmarks(self) -> list[str]:
+        return list(dict.fromkeys(result["benchmark"] for result in self.summary["results"]))
+
+    @cached_property
+    def ways(self) -> list[tuple[int, str]]:
+        """Each round and strategy that answered a test set."""
+        return list(dict.fromkeys((result["round"], result["strategy"]) for result in self.summary["results"]))
+
+    @cached_property
+    def common_ways(self) -> dict[tuple[int, str], list[Result]]:
+        """Those that answered every test set, and so can be averaged over them, with their results."""
+        found = {way: [each for name in self.benchmarks if (each := self.result(name, *way))] for way in self.ways}
+        return {way: results for way, results in found.items() if len(results) == len(self.benchmarks)}
+
+    @cached_property
+    def _results(self) -> dict[tuple[str, int, str], Result]:
+        return {(each["benchmark"], each["round"], each["strategy"]): each for each in self.summary["results"]}
+
+    def result(self, benchmark: str, round_: int, strategy: str) -> Result | None:
+        return self._results.get((benchmark, round_, strategy))
+
+    def _is_validation(self, result: Result) -> bool:
+        """Not by name, since a user's test file may be called validation.jsonl."""
+        return any(result is each["validation"] for each in self.rounds)
+
+    @cached_property
+    def _paths(self) -> dict[tuple[str, int, str], str]:
+        every = ((each, strategy) for each in evaluations(self.run) for strategy in each.strategies)
+        return {(each.benchmark, each.round.number, strategy): each.path(strategy) for each, strategy in every}
+
+    def artifacts(self, result: Result) -> list[Artifact]:
+        """Those that hold the result's attempts."""
+        if self._is_validation(result):
+            return [self.run.store.require(f"round-{result['round']}/validate")]
+        return self.run.shards(self._paths[result["benchmark"], result["round"], result["strategy"]])
+
+    def outcomes(self, result: Result) -> Outcomes:
+        if id(result) not in self._outcomes:
+            found = self._outcomes[id(result)] = Outcomes()
+            for artifact in self.artifacts(result):
+                for row in _rows(artifact, "attempts", ["score", "confidence", "best", "branches_correct"]):
+                    found.scores.append(row["score"])
+                    found.confidences.append(row["confidence"])
+                    found.right.append(row["branches_correct"][row["best"]])
+        return self._outcomes[id(result)]
+
+    def change(self, before: Sequence[Result], after: Sequence[Result]) -> Change:
+        """Over all their problems together."""
+        old, new = ([score for each in side for score in self.outcomes(each).scores] for side in (before, after))
+        return change(old, new)
+
+    def problem_set(self, result: Result) -> str:
+        return VALIDATION if self._is_validation(result) else f"test-{result['benchmark']}"
+
+    def identity(self, result: Result) -> str:
+        """Equal, in any two runs, only for results on the same problems in the same order."""
+        name = self.problem_set(result)
+        if name not in self._identities:
+            digest = ""
+            for row in _rows(self.run.store.require("prepare"), name, ["question", "answer", "rule"]):
+                digest = digest_of([digest, row])
+            self._identities[name] = digest
+        return self._identities[name]
+
+    def problems(self, name: str, ids: set[str]) -> dict[str, Problem]:
+        found = {}
+        for problem in self.run.store.require("prepare").read(name, Problem) if ids else ():
+            if problem.id in ids:
+                found[problem.id] = problem
+                if len(found) == len(ids):
+                    break
+        return found
+
+    @cached_property
+    def logs(self) -> dict[int, list[dict[str, float]]]:
+        """Each round's training updates."""
+        trained = (each["round"] for each in self.rounds if each["round"])
+        return {number: self.run.store.require(f"round-{number}/train").stats["log"] for number in trained}
+
+    @cached_property
+    def seconds(self) -> dict[str, float]:
+        """By stage, over all rounds and shards."""
+        totals = defaultdict[str, float](float)
+        for artifact in self.run.store.artifacts():
+            head, _, rest = artifact.path.partition("/")
+            totals[rest.partition("/")[0] if head.startswith("round-") else head] += artifact.manifest.seconds
+        return {stage: totals[stage] for stage in STAGES if stage in totals}

@@ -1,0 +1,96 @@
+"""Runs with made-up answers, written through the store and the real pair stage."""
+
+import random
+
+from caspo.evaluation.metrics import paired_difference
+from caspo.evaluation.results import summarise
+from caspo.recipe.load import build_recipe
+from caspo.records import Attempt, Branch, Problem, Solution, Span, Step
+from caspo.stages.evaluate import evaluations
+from caspo.stages.history import start_of, stop_reason
+from caspo.stages.pair import pair
+from caspo.stages.run import RECIPE_FILE, Run
+from caspo.store.artifacts import Store
+
+
+def _step(text, confidence, **labels):
+    return Step(text, list(text.encode()), 1 - confidence, confidence, **labels)
+
+
+def _attempt(problem, right, strategy, tag):
+    rng = random.Random(problem.id + strategy)
+    answer = problem.answer if right else "0" + tag
+    steps = [_step(f"{line}{tag}\n", rng.uniform(0.2, 1)) for line in ("Let's add.", "2 + 2 = 4", f"So {answer}")]
+    branches = [Branch(steps, "finished", answer, 0.6, 0.6)]
+    if strategy == "cat":
+        branches += [
+            Branch([_step("3 + 3 = 7\n", 0.1)], "pruned", None, 0.1, 0, 0, 0),
+            Branch([*steps[:2], _step("So 9", 0.4)], "finished", "9", 0.2, 0.1, 0, 2),
+            Branch([_step("3 + 3 = 6\n", 0.3)], "merged", None, 0.1, 0, 1, 0),
+        ]
+    correct = [right] + [False] * (len(branches) - 1)
+    return Attempt(problem.id, answer, rng.random(), 30 * len(branches), branches, 0, float(right), correct)
+
+
+def _solutions(problem, usable, tag):
+    other, mended = (Span(text + tag, list(text.encode())) for text in ("2 * 2 = 4\n", "4 + 1 = 5\n"))
+    first = _step("2 + 2 = 4\n", 0.3, label="correct" if usable else "unknown", alternative=other)
+    second = _step("4 + 1 = 6\n", 0.2, label="wrong" if usable else "unknown", correction=mended)
+    return [Solution(problem.id, 0, [1, 2], [first, second, _step("So 6", 0.9)], "end", "6", False)]
+
+
+def make_run(folder, accuracies, tests=("held-out",), size=100, overrides=(), test_accuracies=None, tag=""):
+    """`accuracies` has one for each round from 0; None makes a round without pairs. `tag` ends every text."""
+    settings = {"name": folder.name, "model": "maker/model" + tag, "rounds": len(accuracies) - 1}
+    settings |= {"pairs": {"threshold": 0.5}, "evaluate": {"strategies": ["cat"]}}
+    run = Run(build_recipe(settings, overrides, "test"), Store(str(folder)))
+    run.store.backend.write(RECIPE_FILE, run.recipe.model_dump_json().encode())
+
+    def publish(path, stats=None, **records):
+        with run.store.job(path, {}).drafting(seconds_spent=2) as draft:
+            draft.stats = stats or {}
+            for name, items in records.items():
+                draft.write(name, items)
+
+    def publish_shards(path, name, items, stats=None):
+        for shard in range(run.recipe.shards):
+            publish(f"{path}/shard-{shard}", stats, **{name: run.shard_of(items, shard)})
+
+    def attempts(name, accuracy, strategy):
+        right = round(accuracy * size)
+        return [_attempt(problem, index < right, strategy, tag) for index, problem in enumerate(sets[name])]
+
+    names = ["train", "validation", *(f"test-{name}" for name in tests)]
+    sets = {name: [Problem(f"{name}-{n}", f"What is {n} + 1?{tag}", str(n + 1)) for n in range(size)] for name in names}
+    publish("prepare", {"tests": dict.fromkeys(tests, size)}, **sets)
+    for number, accuracy in enumerate(accuracies):
+        stats = {"search_threshold": 0.1, "accepted": True, "start": None, "change": None}
+        if number:
+            solutions = [each for problem in sets["train"] for each in _solutions(problem, accuracy is not None, tag)]
+            counts = {"solutions": size, "right": 0, "steps": 3 * size, "generated_tokens": 24 * size}
+            publish_shards(f"round-{number}/generate", "solutions", solutions, counts)
+            publish_shards(f"round-{number}/critique", "solutions", solutions)
+            pair(run, number)
+            if stop_reason(run, number + 1):
+                break
+            log = [
+                {"loss": 9 / (4 + n), "dpo_loss": 0.69 * 0.99**n, "accuracy": n / (n + 9)}
+                | {"chosen_reward": n / 900, "rejected_reward": -n / 200}
+                for n in range(300)
+            ]
+            publish(f"round-{number}/train", {"log": log, "trained_tokens": 5000})
+        made = attempts("validation", accuracy, "greedy")
+        if number:
+            start = start_of(run, number)
+            before = [each.score for each in start.validation.read("attempts", Attempt)]
+            difference, interval = paired_difference(before, [each.score for each in made])
+            change = {"difference": difference, "interval": interval}
+            stats |= {"start": start.number, "change": change, "accepted": interval[1] >= 0}
+        stats["result"] = summarise(number, "validation", "greedy", sets["validation"], made)
+        publish(f"round-{number}/validate", stats, attempts=made)
+    for evaluation in evaluations(run):
+        for index, strategy in enumerate(evaluation.strategies):
+            accuracy = (test_accuracies or accuracies)[evaluation.round.number] + 0.03 * index
+            made = attempts(f"test-{evaluation.benchmark}", accuracy, strategy)
+            publish_shards(evaluation.path(strategy), "attempts", made)
+    return run
