@@ -1,0 +1,178 @@
+"""A store under an s3:// prefix, on any S3-compatible endpoint."""
+
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from botocore.exceptions import ClientError
+from s3transfer.manager import TransferConfig, TransferManager
+
+from caspo.errors import CaspoError
+from caspo.store.cache import Cache
+from caspo.store.manifest import digest_of, file_hash
+from caspo.store.s3_client import CONNECTIONS, code_of, connection, number_from_environment, status_of
+
+CACHE_GB = 50
+PART_BYTES = 16 * 2**20
+# Parts are streamed from and to their files, so memory does not grow with a file's size.
+_TRANSFER = TransferConfig(
+    multipart_threshold=PART_BYTES,
+    multipart_chunksize=PART_BYTES,
+    max_request_concurrency=CONNECTIONS,
+    io_chunksize=2**20,
+    max_io_queue_size=32,
+    num_download_attempts=2,
+)
+
+
+def _cache() -> Cache:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "caspo")
+    root = Path(os.environ.get("CASPO_CACHE") or usual).expanduser().resolve()
+    return Cache(root / "s3", number_from_environment("CASPO_CACHE_GB", CACHE_GB) * 1e9)
+
+
+def _has_hash(path: Path, expected: str) -> bool:
+    return path.is_file() and file_hash(path) == expected
+
+
+class S3Backend:
+    def __init__(self, location: str) -> None:
+        self._bucket, _, root = location.removeprefix("s3://").partition("/")
+        self._root = root.strip("/")
+        if not self._bucket:
+            raise CaspoError(f"{location} names no bucket. Give s3://BUCKET/PREFIX.")
+        self._s3 = connection()
+
+    def uri(self, key: str = "") -> str:
+        return f"s3://{self._bucket}/{self._key(key)}".rstrip("/")
+
+    def read(self, key: str) -> bytes | None:
+        def attempt() -> bytes | None:
+            found = self._get(key)
+            return bytes(found["Body"].read()) if found else None
+
+        return self._s3.patiently(self.uri(key), attempt)
+
+    def write(self, key: str, data: bytes) -> None:
+        self._s3.patiently(self.uri(key), partial(self._s3.client.put_object, **self._at(key), Body=data))
+
+    def create(self, key: str, data: bytes) -> bool:
+        # A put whose reply was lost is sent again and refused. The mark shows that the object is ours all the same.
+        mark = uuid.uuid4().hex
+
+        def writer() -> str | None:
+            if not (found := self._get(key)):
+                return None
+            found["Body"].close()
+            return str({name.lower(): value for name, value in found["Metadata"].items()}.get("attempt", ""))
+
+        def attempt() -> bool:
+            # Looking first also protects finished work on an endpoint that ignores the condition.
+            if (earlier := writer()) is not None:
+                return earlier == mark
+            try:
+                self._s3.client.put_object(**self._at(key), Body=data, IfNoneMatch="*", Metadata={"attempt": mark})
+            except ClientError as error:
+                if status_of(error) != 412:
+                    raise
+                return writer() == mark
+            return True
+
+        return self._s3.patiently(self.uri(key), attempt)
+
+    def keys(self, prefix: str) -> list[str]:
+        return sorted(f"{prefix}/{name}" if prefix else name for name in self._listing(prefix))
+
+    def delete(self, prefix: str) -> None:
+        # Manifests go first, so that an interrupted deletion leaves nothing that looks finished.
+        for key in sorted(self.keys(prefix), key=lambda key: not key.endswith("/manifest.json")):
+            self._s3.patiently(self.uri(key), partial(self._s3.client.delete_object, **self._at(key)))
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="caspo-") as name:
+            yield Path(name)
+
+    def put(self, folder: Path, prefix: str) -> None:
+        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+            key = f"{prefix}/{path.relative_to(folder).as_posix()}".lstrip("/")
+            self._s3.patiently(self.uri(key), partial(self._upload, path, key))
+
+    def fetch(self, prefix: str, hashes: dict[str, str]) -> Path:
+        """A file with the hash "" has no manifest, and is known by its ETag. A missing object is left out."""
+        for name in hashes:
+            if {"", ".", ".."} & set(name.split("/")):
+                raise CaspoError(f"{self.uri(prefix)} has a key, {name!r}, that cannot be a file's name. Remove it.")
+        unhashed = [name for name, expected in hashes.items() if not expected]
+        listing = self._listing(prefix) if unhashed else {}
+        # A folder that has changed gets a new entry, so old and new weights never lie side by side.
+        versions = {name: [listing[name]["ETag"], listing[name]["Size"]] for name in unhashed if name in listing}
+        cache = _cache()
+        with cache.filling([self._s3.endpoint, self.uri(prefix), versions]) as entry:
+            folder, partials = entry / "files", entry / "partial"
+            notes = {name: entry / f"{digest_of(name)}.sha256" for name in unhashed}
+            expected = hashes | {name: note.read_text() for name, note in notes.items() if note.exists()}
+            with ThreadPoolExecutor() as pool:
+                sound = list(pool.map(_has_hash, [folder / name for name in expected], expected.values()))
+            if wanted := [name for name, is_sound in zip(expected, sound, strict=True) if not is_sound]:
+                listing = listing or self._listing(prefix)
+                shutil.rmtree(partials, ignore_errors=True)  # left by a process that was killed
+                partials.mkdir(exist_ok=True)
+                for name in wanted:
+                    (folder / name).unlink(missing_ok=True)
+                wanted = [name for name in wanted if name in listing]
+                cache.make_room(sum(listing[name]["Size"] for name in wanted))
+            for name in wanted:
+                key, path = f"{prefix}/{name}".lstrip("/"), partials / "file"
+                self._s3.patiently(self.uri(key), partial(self._download, key, path))
+                if name in notes:
+                    notes[name].write_text(file_hash(path))
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                path.replace(folder / name)
+        return folder
+
+    def _key(self, key: str) -> str:
+        return f"{self._root}/{key}".strip("/")
+
+    def _at(self, key: str) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Key": self._key(key)}
+
+    def _get(self, key: str) -> dict[str, Any] | None:
+        """Not a HEAD, whose reply cannot tell a missing key from a missing bucket."""
+        try:
+            return dict(self._s3.client.get_object(**self._at(key)))
+        except ClientError as error:
+            if code_of(error) != "NoSuchKey":
+                raise
+            return None
+
+    def _listing(self, prefix: str) -> dict[str, dict[str, Any]]:
+        """Objects by their names within `prefix`, without the empty ones that consoles make to stand for folders."""
+        start = f"{self._key(prefix)}/".lstrip("/")
+
+        def attempt() -> dict[str, dict[str, Any]]:
+            pages = self._s3.client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=start)
+            found = (each for page in pages for each in page.get("Contents", []))
+            return {each["Key"].removeprefix(start): each for each in found if not each["Key"].endswith("/")}
+
+        return self._s3.patiently(self.uri(prefix), attempt)
+
+    def _upload(self, path: Path, key: str) -> None:
+        with TransferManager(self._s3.client, _TRANSFER) as manager:
+            manager.upload(str(path), self._bucket, self._key(key)).result()
+
+    def _download(self, key: str, path: Path) -> None:
+        with TransferManager(self._s3.client, _TRANSFER) as manager:
+            try:
+                manager.download(self._bucket, self._key(key), str(path)).result()
+            except OSError as error:
+                raise CaspoError(
+                    f"{self.uri(key)} could not be saved ({error}). Set CASPO_CACHE to a writable folder with room."
+                ) from error
