@@ -1,0 +1,1 @@
+"""The MLflow model registry: versions, their promotion, and loading them."""

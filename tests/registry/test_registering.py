@@ -1,0 +1,119 @@
+import asyncio
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from caspo import answering
+from caspo.errors import CaspoError
+from caspo.models import model_folder, model_identity
+from caspo.registry.resolve import resolve_model_uri
+from caspo.stages.register import register
+from tests.registry.runs import make_run, right
+
+
+def versions(client):
+    return sorted(int(each.version) for each in client.search_model_versions())
+
+
+def test_the_best_round_is_registered_where_it_lies(client):
+    run = make_run("run", right(80), right(100), right(20), right(120), right(118))
+    identity = model_identity(run.model(3))
+    register(run)
+    version = client.get_model_version_by_alias("maths", "candidate")
+    assert version.source == run.model(3) == resolve_model_uri("models:/maths/1")
+    assert model_folder("models:/maths@candidate") == Path(run.model(3))
+    assert model_identity(run.model(3)) == identity
+    expected = {"caspo.lineage": "[0, 1, 3]", "caspo.base_model": "some/base", "caspo.out": run.uri}
+    expected |= {"validation.accuracy": "0.6", "validation.n": "200", "search.threshold": "1e-30"}
+    assert expected.items() <= version.tags.items()
+    assert client.get_run(version.run_id).data.metrics["validation.accuracy"] == 0.6
+    assert len(list(Path().rglob("*.safetensors"))) == 4
+
+
+def test_running_again_adds_no_version_and_leaves_a_newer_candidate(client):
+    first, second = (make_run(name, right(1, 4), right(2, 4)) for name in ("first", "second"))
+    register(first)
+    client.delete_registered_model_alias("maths", "candidate")  # as if it had died before setting it
+    register(first)
+    assert resolve_model_uri("models:/maths@candidate") == first.model(1)
+    register(second)
+    register(first)
+    assert versions(client) == [1, 2]
+    assert resolve_model_uri("models:/maths@candidate") == second.model(1)
+
+
+def test_the_base_model_is_not_registered_but_a_warmed_up_one_is(client, capsys):
+    register(make_run("base", right(100), right(10)))
+    assert not client.search_registered_models()
+    assert "nothing was registered" in capsys.readouterr().err
+    run = make_run("warm", right(100), right(10), sft=4)
+    register(run)
+    assert resolve_model_uri("models:/maths@candidate") == run.store.require("sft").uri
+
+
+def test_a_model_that_is_gone_is_not_registered(client):
+    run = make_run("run", right(1, 4), right(2, 4))
+    Path(run.model(1), "model.safetensors").unlink()
+    with pytest.raises(CaspoError, match=r"model\.safetensors is missing"):
+        register(run)
+    assert not versions(client)
+
+
+def test_a_name_that_no_uri_could_hold_is_refused(client):
+    with pytest.raises(CaspoError, match="register_as"):
+        register(make_run("run", right(1, 4), name="it's@x"))
+
+
+def test_unknown_names_say_what_to_do(client, monkeypatch, tmp_path):
+    register(make_run("run", right(1, 4), right(2, 4)))
+    client.create_model_version("maths", "gs://elsewhere/model")
+    for uri, message in {
+        "models:/maths": "give models:/NAME@ALIAS",
+        "models:/other@champion": "has no model 'other'",
+        "models:/maths@champion": "caspo promote maths",
+        "models:/maths/9": "no version 9",
+        "models:/maths/2": "not a folder or on S3",
+    }.items():
+        with pytest.raises(CaspoError, match=message):
+            resolve_model_uri(uri)
+    client.create_model_version("maths", (tmp_path / "a b").as_uri())
+    assert resolve_model_uri("models:/maths/3") == str(tmp_path / "a b")
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    assert resolve_model_uri("models:/maths/3")
+    monkeypatch.chdir("run")
+    with pytest.raises(CaspoError, match=r"no mlflow\.db here"):
+        resolve_model_uri("models:/maths/1")
+
+
+def test_pyfunc_answers_as_solve_does(client, tmp_path):
+    import mlflow
+    import pandas as pd
+
+    from tests.engines.tiny import make_model
+
+    run = make_run("run", right(1, 4), right(2, 4), weights=make_model(tmp_path / "tiny"))
+    register(run)
+    uri = "models:/maths@candidate"
+    solved = asyncio.run(answering.solve(answering.recipe_for(uri), "2 + 2?", "cat"))
+    assert solved["paths"] > 1
+    model = mlflow.pyfunc.load_model(uri)
+    table = pd.DataFrame({"id": [7], "question": ["2 + 2?"]})
+    for data in ("2 + 2?", ["2 + 2?"], [{"question": "2 + 2?"}], table, table["question"].to_numpy()):
+        (answer,) = json.loads(json.dumps(model.predict(data)))
+        assert [step["text"] for step in answer["steps"]] == [step["text"] for step in solved["steps"]]
+        assert (answer["strategy"], answer["paths"]) == ("cat", solved["paths"])
+
+    async def in_a_notebook():
+        return model.predict(["a", "b"])
+
+    assert [answer["question"] for answer in asyncio.run(in_a_notebook())] == ["a", "b"]
+    with pytest.raises(CaspoError, match="Row 2 has no question"):
+        model.predict(["a", None])
+    with pytest.raises(CaspoError, match="Shorten the question"):
+        model.predict(["a", "b" * 500])
+    assert mlflow.pyfunc.load_model(uri, model_config={"strategy": "greedy"}).predict("a")[0]["paths"] == 1
+    shutil.copy(tmp_path / "tiny/config.json", Path(run.model(1), "tokenizer.json"))
+    with pytest.raises(CaspoError, match=r"tokenizer\.json is missing or was altered"):
+        mlflow.pyfunc.load_model(uri)
