@@ -44,24 +44,24 @@ def _reviewed_column(values: Values, column: str | None, columns: Columns) -> st
     return filled
 
 
-def _text(value: Any, name: str) -> str:
+def _text(value: Any, name: str, where: str) -> str:
     text = as_text(value.get("text") if isinstance(value, dict) else value)
     if not text or not text.strip():
         raise Broken(f"{name} is empty or is not text. Give a text, or a list of texts with one for each step")
     if re.search(r"[\ud800-\udfff]", text):
         raise Broken(f"{name} has half of a Unicode character (a lone surrogate). Remove it")
-    if with_backslashes(text) != text:
-        raise Broken(f"{name} has LaTeX that lost its backslash. In JSON, write each backslash twice")
-    return text
+    if (mended := with_backslashes(text)) != text:
+        log.warning("%s: restored LaTeX in %s. In JSON, write each backslash twice.", where, name)
+    return mended
 
 
-def _work(values: Values, column: str) -> list[str] | str:
-    value = lookup(values, column)
+def _work(row: Row, column: str) -> list[str] | str:
+    value = lookup(row.values, column)
     if isinstance(value, list):
-        return [_text(step, f"step {index} of {column!r}") for index, step in enumerate(value)]
+        return [_text(step, f"step {index} of {column!r}", row.where) for index, step in enumerate(value)]
     if column == "steps":
         raise Broken("'steps' is not a list. Give a list of texts, or name the column 'solution' to have it cut")
-    return _text(value, repr(column))
+    return _text(value, repr(column), row.where)
 
 
 def _first_wrong(values: Values, work: list[str] | str) -> int | None:
@@ -104,7 +104,7 @@ def _own_id(values: Values, columns: Columns) -> str:
 def _entry(row: Row, number: int, columns: Columns, column: str | None) -> Entry:
     values = row.values
     name = _reviewed_column(values, column, columns)
-    work = _work(values, name) if name else None
+    work = _work(row, name) if name else None
     if name and work:
         values = _without(values, name)
         values = values | {key: None for key, value in usual(values, "solution") if _is_copy(value, work)}
@@ -126,7 +126,10 @@ def _joined(entry: Entry, known: dict[str, list[Problem]], source: str) -> Entry
         raise Broken(f"{source} has this question with different answers. Remove the wrong one")
     if not matches:
         return entry
-    return replace(entry, problem=replace(matches[0], id=own.id, solution=own.solution or matches[0].solution))
+    return replace(
+        entry,
+        problem=replace(matches[0], id=own.id, question=own.question, solution=own.solution or matches[0].solution),
+    )
 
 
 def read_entries(

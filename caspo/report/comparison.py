@@ -28,11 +28,12 @@ def _cells(runs: list[Evidence], results: list[Result | None]) -> list[Cell | No
 
 
 def rows(runs: list[Evidence]) -> list[tuple[str, str, list[Cell | None]]]:
-    """The best rounds' results, by benchmark and strategy."""
+    """The best rounds' results, by benchmark and strategy, where two runs or more have one."""
     found = [("validation", "greedy", _cells(runs, [each.best["validation"] for each in runs]))]
     for benchmark in dict.fromkeys(name for each in runs for name in each.benchmarks):
         for strategy in dict.fromkeys(strategy for each in runs for _, strategy in each.ways):
-            if any(results := [each.result(benchmark, each.best["round"], strategy) for each in runs]):
+            results = [each.result(benchmark, each.best["round"], strategy) for each in runs]
+            if sum(map(bool, results)) > 1:
                 found.append((benchmark, strategy, _cells(runs, results)))
     return found
 

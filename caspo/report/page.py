@@ -24,6 +24,10 @@ def _clip(text: str, length: int = LONGEST_TEXT) -> str:
     return text if len(text) <= length else text[: max(length - 1, 0)] + "…"
 
 
+def _number(value: float | None, places: int = 0) -> str:
+    return "–" if value is None else f"{value:,.{places}f}"
+
+
 def _environment() -> Environment:
     loader = PackageLoader("caspo.report")
     environment = Environment(
@@ -31,7 +35,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "percent": lambda share: "–" if share is None else f"{share:.1%}",
-        "number": lambda value, places=0: "–" if value is None else f"{value:,.{places}f}",
+        "number": _number,
         "duration": lambda seconds: str(timedelta(seconds=round(seconds))),
         "points": verdict.points,
         "tone": verdict.tone,

@@ -48,7 +48,8 @@ def judge(evidence: Evidence) -> Verdict:
     detail = f"On the {best['validation']['n']:,} validation problems that chose it: {_in_words(validation)}."
     if test:
         count = sum(result["n"] for result in ways[0, "greedy"])
-        detail += f" On {count:,} test problems, which chose nothing: {_in_words(test)}."
+        pooled = " pooled" * (len(evidence.benchmarks) > 1)
+        detail += f" On {count:,}{pooled} test problems, which chose nothing: {_in_words(test)}."
     if test and tone(validation) == "better" and tone(test) != "better":
         headline = f"Round {number} gains on validation, but the test problems do not confirm it"
         return Verdict(tone(test), headline, detail, validation, test)
