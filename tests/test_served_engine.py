@@ -44,7 +44,7 @@ def test_a_missing_engine_names_its_extra(module, codec, monkeypatch):
     package = module.__name__.rpartition(".")[2]
     monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(CaspoError, match=rf"pip install '\.\[{package}\]'"):
-        open_and_close(module, codec)
+        open_and_close(module, codec, device="cpu")
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,14 @@ def test_a_missing_engine_names_its_extra(module, codec, monkeypatch):
 def test_options_that_break_a_promise_are_refused(module, codec, options, message):
     with pytest.raises(CaspoError, match=message):
         open_and_close(module, codec, options=options)
+
+
+def test_a_gpu_that_torch_cannot_use_is_not_swapped_for_the_cpu(codec, monkeypatch):
+    monkeypatch.setattr(served.shutil, "which", lambda name: f"/usr/bin/{name}")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    with pytest.raises(CaspoError, match="driver R580"):
+        open_and_close(sglang, codec)
 
 
 def test_each_replica_gets_gpus_of_its_own(monkeypatch):

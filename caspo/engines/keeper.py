@@ -1,4 +1,4 @@
-"""`python -m caspo.engines.keeper COMMAND...`: runs a server for as long as standard input stays open.
+"""`python -m caspo.engines.keeper COMMAND...`: runs a server until standard input closes or says anything.
 
 The pipe closes however CASPO ends, by SIGKILL too, so no server is left holding a GPU. The keeper leads the process
 group that the server and its workers are in, and exits last.

@@ -99,9 +99,9 @@ def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]
         try:
             yield Server(name, f"http://{HOST}:{port}", key, launch.ready_path, process, log)
         finally:
-            # Closes the keeper's input and waits for it, so that the next stage finds the GPUs empty.
+            # Waits, so that the next stage finds the GPUs empty. A forked child may be holding the pipe open.
             with suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=END_SECONDS)
+                process.communicate(b"end\n", timeout=END_SECONDS)
             if process.returncode is None or process.returncode < 0:  # the keeper is stuck, or was itself killed
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)

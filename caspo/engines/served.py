@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import math
 import os
+import shutil
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -178,6 +179,11 @@ def _resolved(settings: EngineSettings) -> EngineSettings:
         if name in ("host", "port", "api_key", "config"):
             raise CaspoError(f"Remove {name} from the engine's options, or start the server yourself and set url.")
     device = pick_device(settings.device).type
+    if settings.device == "auto" and device == "cpu" and shutil.which("nvidia-smi"):
+        raise CaspoError(
+            "This machine has NVIDIA's driver, but torch can use no GPU. SGLang and vLLM need CUDA 13, and so "
+            "driver R580 or newer: see what nvidia-smi prints. Or set the engine's kind to transformers."
+        )
     if device == "mps":
         raise CaspoError("Only the transformers engine runs on device mps. Set the engine's kind to transformers.")
     dtype = settings.dtype if settings.dtype != "auto" else "bfloat16" if device == "cuda" else "float32"

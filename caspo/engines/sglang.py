@@ -14,6 +14,10 @@ from caspo.recipe.schema import EngineSettings
 from caspo.records import Trace
 
 MARGIN = 5  # SGLang refuses a prompt that leaves fewer spare tokens than this, besides one to generate
+MAX_STOPS = 32
+# SGLang turns a lower temperature into top-k 1. One such request makes it sort the vocabulary for the whole batch at
+# every step, which is slow and changes what the others' seeds draw. This cold, only a tie is left to chance.
+COLDEST = 2e-6
 
 
 class SGLang:
@@ -54,11 +58,10 @@ class SGLang:
     async def generate(self, request: Request, end_ids: list[int]) -> served.Reply | None:
         sampling = {
             "max_new_tokens": request.max_tokens,
-            "temperature": request.temperature,
-            "top_p": request.top_p,
-            # One seeded request moves a whole batch to a slower sampler.
-            "sampling_seed": request.seed if request.temperature else None,
-            "stop": list(request.stop),
+            "temperature": max(request.temperature, COLDEST),
+            "top_p": request.top_p if request.temperature else 1,
+            "sampling_seed": request.seed if request.temperature else 0,
+            "stop": list(request.stop[:MAX_STOPS]),
             "stop_token_ids": end_ids,
             "no_stop_trim": True,
             **served.NEUTRAL_SAMPLING,

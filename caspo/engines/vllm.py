@@ -47,7 +47,10 @@ class VLLM:
 
     async def greet(self) -> int:
         models = await self.endpoint.call("/v1/models", retries=served.FIRST_RETRIES)
-        return int(models["data"][0]["max_model_len"])
+        model = models["data"][0]
+        if model["owned_by"] != "vllm":
+            raise LookupError(f"it calls itself {model['owned_by']}")
+        return int(model["max_model_len"])
 
     async def generate(self, request: Request, end_ids: list[int]) -> served.Reply | None:
         body = {

@@ -8,9 +8,8 @@ UNKNOWN = 0
 SAMPLES, SAMPLE_BYTES = 256, 16_384
 
 
-def weights_mark(folder: Path) -> int:
-    """A hash of evenly spread samples of the weight files, in 23 bits so that a float32 carries it exactly."""
-    files = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch_model*.bin"))
+def sampled_digest(files: list[Path]) -> str:
+    """A hash of evenly spread samples of each file, and so of the whole of a small one."""
     digest = hashlib.sha256()
     for file in files:
         size = file.stat().st_size
@@ -18,7 +17,13 @@ def weights_mark(folder: Path) -> int:
             for offset in range(0, size, max(SAMPLE_BYTES, size // SAMPLES)):
                 stream.seek(offset)
                 digest.update(stream.read(SAMPLE_BYTES))
-    return 1 + int.from_bytes(digest.digest()) % (2**23 - 1) if files else UNKNOWN
+    return digest.hexdigest()
+
+
+def weights_mark(folder: Path) -> int:
+    """In 23 bits, so that a float32 carries it exactly. A server may not have fetched a second copy in other files."""
+    files = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("*.safetensors"))
+    return 1 + int(sampled_digest(files), 16) % (2**23 - 1) if files else UNKNOWN
 
 
 @cache

@@ -2,6 +2,7 @@
 sglang:
   attention_backend: torch_native
   max_total_tokens: 16384
+  sleep_on_idle: true
 vllm:
   enforce_eager: true
   kv_cache_memory_bytes: 268435456

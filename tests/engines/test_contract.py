@@ -165,6 +165,12 @@ def test_a_wrong_key_or_kind_is_named(codec, by_url, monkeypatch):
         pass
 
 
+@pytest.mark.only("sglang")
+def test_the_scheduler_under_test_overlaps_steps_as_on_a_gpu(server):
+    info = httpx.get(server.url + "/server_info", headers={"Authorization": f"Bearer {KEY}"}, timeout=120).json()
+    assert info["disable_overlap_schedule"] is False
+
+
 @pytest.mark.only("vllm")
 def test_other_clients_of_a_shared_server_get_their_own_logprobs(codec, server, by_url):
     ours, prompt_ids = Request(codec.encode("ours"), 8), codec.encode("theirs")

@@ -1,7 +1,13 @@
 """For tests only: what vLLM's CUDA wheel needs before its first import, on a machine with no GPU."""
 
+import gc
 import os
+import sys
 
 os.environ.setdefault("VLLM_TARGET_DEVICE", "cpu")
 os.environ.setdefault("TRITON_INTERPRET", "1")  # its Triton kernels run in Python
 os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
+
+# A server starts three processes, and these two lines take seconds off the imports of each.
+gc.set_threshold(200_000)
+sys.modules["sklearn"] = None  # transformers imports it if it is there, as it is for MLflow's server
