@@ -8,11 +8,11 @@ from caspo.evaluation.grading.expressions import Tree, names_in, parse, reciproc
 from caspo.evaluation.grading.notation import UPRIGHT, join_thousands, split, trim, unbracket
 from caspo.evaluation.grading.quantities import Quantity, read_quantity, same_quantity
 from caspo.evaluation.grading.regions import Region, read_region
+from caspo.evaluation.grading.shorthand import MAX_ITEMS, fill_in, sign_variants, write_permutations
 from caspo.evaluation.grading.values import difference, real_value
 from caspo.evaluation.grading.words import CHANGES_MEANING, NEGATIONS, spelled_number
 
 MAX_DEPTH = 10
-MAX_ITEMS = 200
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,12 @@ _MEMBER = rf"{_SYMBOLS} *∈ *(?:\\mathbb\{{[A-Z]\}}|[RZNQ]\b)(?:[_^](?:\{{[^{{}
 _QUALIFIER = re.compile(
     rf"(?<=\S)(?:,? +\(?(?:for (?:all|every|any|some|each) +(?:{_MEMBER}|{_DOMAIN}+(?:{_SYMBOLS})?|{_SYMBOLS})"
     rf"|(?:where|with|for) +(?:{_MEMBER}|{_SYMBOLS} +(?:is|are) +(?:an? |any |some )?{_DOMAIN}+))"
-    rf"|(?:, *| +\(){_MEMBER})\)?(?= *(?:$|[,;]|and\b|or\b))"
+    r"|,? +for (?:all )?[nk] ?≥ ?[01]"
+    rf"|(?:, *| *\(){_MEMBER})\)?(?= *(?:$|[,;]|and\b|or\b))"
 )
 _PREAMBLE = re.compile(
     r"(?i)^(?:(?:approximately|approx\.?|about|exactly|only|≈|=) *|[A-J]\) +|\([A-J]\) +(?=-?\d)"
+    rf"|(?:for )?(?:all|any) +{_DOMAIN}*(?=[a-z] ?[<>≤≥])"
     r"|(?-i:[A-Z]) ?(?=\([^()]*,[^()]*\)$))+"
 )
 _REMARK = re.compile(r"(?<=[\d}a-z]) +\( *([A-Za-z]{4}[A-Za-z ]*)\)$|(?<=[a-z]{3}) +\([A-Z]\)$")
@@ -85,6 +87,7 @@ _NAME = re.compile(
     r"|(?=[A-Za-z ]*[A-Za-z]{3})[A-Za-z ]+)(?: ?_ ?(?:\{[^{}]*\}|\\?\w+))?'*(?:\^\{-1\}|\^\{?\*\}?)?)"
     r"(?: ?\(([^()+-]*)\))?"
 )
+_SEGMENTS = re.compile(r"\|[A-Z]{2}\||[A-Z]{2}(?: ?[:/] ?[A-Z]{2})+|\\frac\{[A-Z] ?[A-Z]\}\{[A-Z] ?[A-Z]\}")
 _CLOCK = re.compile(r"(?i)([01]?\d|2[0-4])(?: ?: ?([0-5]\d))? *(?:([ap])\.? ?m\.?)?")
 _NUMERAL = re.compile(
     r"\(?(\d[\dA-F]*(?:\.\d+)?|[A-F]+\d[\dA-F]*)\)? *(?:_ ?\{? ?|\(?(?:in )?base )(\d+|[a-z]+) ?[})]?"
@@ -98,7 +101,9 @@ _NOTHING = re.compile(r"(?i)\\emptyset|(?:there (?:is|are) )?no (?:real )?(?:sol
 
 @lru_cache(maxsize=4096)
 def read_answer(text: str) -> Answer:
-    return _read(join_thousands(_QUALIFIER.sub("", text)), 0)
+    # Beside an inequality, "x is an integer" changes the answer.
+    keeps_domain = re.search("[<>≤≥]", text) and re.search(r"[xyt] *∈ *(?:\\mathbb\{)?[ZN]", text)
+    return _read(join_thousands(text if keeps_domain else _QUALIFIER.sub("", text)), 0)
 
 
 def _read(text: str, depth: int) -> Answer:
@@ -129,7 +134,7 @@ def _fixed_form(text: str, depth: int) -> Answer | None:
     ):
         return Numeral(match[1], base)
     if (match := _MATRIX.fullmatch(text)) and r"\begin" not in match[2] and parse(f"{match[1]}(1)"):
-        rows = [row.split("&") for row in re.split(r"\\\\(?:\[\w+\])?", match[2]) if row.strip()]
+        rows = [row.split("&") for row in re.split(r"\\\\(?:\[\w+\])?|\\(?=[-\d])", match[2]) if row.strip()]
         if match[1]:
             rows = [[f"{match[1]}({cell})" for cell in row] for row in rows]
         return Group("matrix", tuple(Group("()", _read_all(row, depth)) for row in rows))
@@ -143,8 +148,8 @@ def _region(text: str, depth: int) -> Answer | None:
 def _list(text: str, depth: int) -> Answer | None:
     if system := re.fullmatch(r"\\begin\{cases\}([^&]*)\\end\{cases\}", text):
         text = system[1]
-    pieces = split(text, _LIST)
-    parts = _fill_in([part for part in pieces[::2] if part])
+    pieces = split(write_permutations(text), _LIST)
+    parts = fill_in([part for part in pieces[::2] if part])
     if not 1 < len(parts) <= MAX_ITEMS:
         return None
     if len(numbered := [match for part in parts if (match := _PART.fullmatch(part))]) == len(parts):
@@ -161,20 +166,6 @@ def _list(text: str, depth: int) -> Answer | None:
     return Group("{}" if any(separator.endswith("or") for separator in pieces[1::2]) else "", tuple(flat))
 
 
-def _fill_in(parts: list[str]) -> list[str]:
-    """Write out 1, 3, ..., 9."""
-    if (
-        len(parts) < 4
-        or parts[-2] != "..."
-        or not all(re.fullmatch(r"-?\d{1,9}", part) for part in parts[:-2] + parts[-1:])
-    ):
-        return parts
-    *first, last = (int(part) for part in parts if part != "...")
-    terms = range(first[0], last + 1, max(first[1] - first[0], 1))
-    fits = len(terms) <= MAX_ITEMS and list(terms[: len(first)]) == first and last in terms
-    return [str(term) for term in terms] if fits else parts
-
-
 def _statement(text: str, depth: int) -> Answer | None:
     pieces = split(text, "[=≈<>≤≥≠∈]")
     sides, signs = pieces[::2], pieces[1::2]
@@ -184,6 +175,8 @@ def _statement(text: str, depth: int) -> Answer | None:
             return None
         value = _read(label[2], depth)
         return None if isinstance(value, str) else Named(label[1].lower().strip(), value)
+    if "±" in sides[0]:
+        return None
     if set(signs) <= {"=", "≈", "∈"} and all(sides):
         return _equality(sides, signs, depth) or text
     if len(signs) > 1 and set(signs) <= {"<", "≤"}:
@@ -222,10 +215,14 @@ def _equality(sides: list[str], signs: list[str], depth: int) -> Answer | None:
         return value
     left, right = parse(name), value.product or value.tree if isinstance(value, Quantity) else None
     recurs = left and right and left[0] == "symbol" and left[1] in names_in(right, "symbol")
-    if _NAME.fullmatch(name) and not recurs:
+    if len(sides) > 2 and all(re.fullmatch("[a-z]", side) for side in sides[:-1]):
+        return Group("", tuple(Named(side, value) for side in sides[:-1]))  # x = y = 1
+    if (_NAME.fullmatch(name) or _SEGMENTS.fullmatch(name)) and not recurs:
         return _named(name, value)
     if len(sides) > 2 or not left:
-        return value if len(sides) > 2 or _is_constant(value) else None
+        # A calculation ends in its result, but x/2 = y/3 = z is a line.
+        is_open = len(sides) > 2 and (last_step := parse(before)) and names_in(last_step, "symbol")
+        return value if _is_constant(value) and not is_open else None
     if not right or not isinstance(value, Quantity):
         return None
     # 2x = 10 and x^2 + y^2 = 13 are equations, whereas a + b = 7 may just name its value.
@@ -257,15 +254,8 @@ def _named(name: str, value: Answer) -> Answer:
 def _signs(text: str, depth: int) -> Answer | None:
     if not re.search("[±∓]", text) or ((inside := unbracket(text)) and inside[0] == "{}"):
         return None
-    if "∓" in text:
-        variants = [text.replace("±", first).replace("∓", second) for first, second in ("+-", "-+")]
-    elif text.count("±") <= 3:
-        variants = [text]
-        while "±" in variants[0]:
-            variants = [variant.replace("±", sign, 1) for variant in variants for sign in "+-"]
-    else:
-        return text
-    return Group("", _read_all(variants, depth))
+    variants = sign_variants(text)
+    return Group("", _read_all(variants, depth)) if variants else text
 
 
 def _bracketed(text: str, depth: int) -> Answer | None:

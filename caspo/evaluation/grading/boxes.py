@@ -28,7 +28,8 @@ class Box(NamedTuple):
 
 def find_boxes(text: str) -> list[Box]:
     """List the outermost boxes. Left out are empty ones, which echo the prompt, and those that follow "not"."""
-    boxes, at = [], 0
+    boxes: list[Box] = []
+    at = 0
     while match := _BOX.search(text, at):
         if bare := match[1] or match[2]:
             contents, at = bare.rstrip(".,"), match.end()

@@ -146,8 +146,9 @@ def _as_single(group: Group) -> Answer | None:
             return Quantity(("multiply", first.tree, reciprocal(second.tree)))
         case Group("{}", (first, *others)) if all(_same(first, other) for other in others):
             return first  # "1/2 or 0.5" is one answer
-        case Group("", (first, *others)) if all(isinstance(item, Named) for item in group.items):
-            return first if all(other == first for other in others) else None
+        case Group("", _) if all(isinstance(item, Named) for item in group.items):
+            values = {item.value for item in group.items if isinstance(item, Named)}
+            return values.pop() if len(values) == 1 else None
     return None
 
 
@@ -235,7 +236,7 @@ def _in_order(golds: Sequence[Answer], answers: Sequence[Answer]) -> bool:
 
 def _unknowns(group: Group) -> list[Named]:
     """Return the items of x = 1, y = 2, whose order matters unlike that of x = 1, x = 2 or x_1 = 1, x_2 = 2."""
-    named = [item for item in group.items if isinstance(item, Named)]
+    named = [item for item in group.items if isinstance(item, Named) and group.brackets != "{}"]
     return named if len({item.name.partition("_")[0] for item in named}) == len(group.items) > 1 else []
 
 

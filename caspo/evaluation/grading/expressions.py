@@ -14,7 +14,7 @@ _TRIGONOMETRIC = {"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tan
 FUNCTIONS = _TRIGONOMETRIC | {f"arc{name}" for name in _TRIGONOMETRIC} | {"ln", "log", "lg", "exp"}
 FUNCTIONS |= {"abs", "floor", "ceil", "max", "min", "gcd", "lcm"}
 _LETTERS = {*GREEK.values(), "hbar", "ell"}
-_ACCENTS = {"dot", "ddot", "hat", "bar", "vec", "tilde", "overline", "overrightarrow", "mathcal"}
+_ACCENTS = {"dot", "ddot", "hat", "bar", "vec", "tilde", "overline", "mathcal"}
 _FENCES = {"(": (")", ""), "[": ("]", ""), "{": ("}", ""), "|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _REPEATING = re.compile(
     r"(\d*)\.(\d*?)(?: ?\\(?:overline|bar|dot) ?(?:\{(\d+)\}|(\d))|\((\d+)\)|(\d{1,6}?)\6{2,} ?\.\.\.)"

@@ -54,7 +54,10 @@ def stated_answer(response: str, read_prose: Callable[[str, bool], str | None]) 
 
 
 def _own_turn(response: str) -> str:
-    """Cut off the further problems that a base model invents once it has answered."""
+    """Cut off private reasoning, and the further problems that a base model invents once it has answered."""
+    _, thought, reply = response.rpartition("</think>")
+    if thought and (find_boxes(reply) or announced(reply[-TAIL:])):
+        response = reply
     answered = re.search(r"\\boxed\{[^}]|[Aa]nswer is|Final Answer|#### -?\d", response)
     following = answered and _NEXT_PROBLEM.search(response, answered.end())
     return response[: following.start()] if following else response
@@ -176,6 +179,6 @@ def _continues(word: str, following: str, before_mathematics: bool, previous: st
     if previous == "or" or word in ("pi", "percent", "plus", "minus", "squared", "cubed", "factorial", "thirds"):
         return not previous.endswith(",")
     if word in ("less", "more", "fewer", "times"):
-        return following == "than" and word == "less" or (word == "times" and before_mathematics)
+        return (following == "than" and word == "less") or (word == "times" and before_mathematics)
     is_unit = word in SCALES or word in ("a.m", "p.m", "am", "pm") or (word != "in" and known_unit(word) is not None)
     return is_unit and not previous.endswith(",") and following not in ("per", "squared")

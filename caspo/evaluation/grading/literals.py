@@ -7,9 +7,8 @@ from caspo.evaluation.grading.boxes import last_boxed
 from caspo.evaluation.grading.extraction import tagged
 
 MAX_LENGTH = 10_000
-_ANSWER_LINE = re.compile(
-    r"(?im)^[ \t*#>-]*(?:final )?answer\**:(?:\*\*)?|\b(?:Answer:|(?:answer|output) is\b:?)|^(?=[ \t]*assert f\()"
-)
+_ANSWER_LINE = re.compile(r"(?im)^[ \t*#>-]*(?:final )?answer\**:(?:\*\*)?")
+_MENTION = re.compile(r"(?i)\b(?:answer:|(?:answer|output) is\b:?)|(?=`assert f\()|(?<!`)(?=assert f\()")
 
 
 def _parse(text: str) -> ast.expr | None:
@@ -50,17 +49,18 @@ def _expected(assertion: str) -> str:
 
 
 def extract_literal(response: str) -> str | None:
-    response = response[-2 * MAX_LENGTH :]
-    starts = [match.end() for match in _ANSWER_LINE.finditer(response)]
+    response = response[-2 * MAX_LENGTH :].strip()
     if _value(response):
-        return response.strip()
-    stated = tagged(response) or (response[starts[-1] :] if starts else None)
-    text = _unwrap(stated or last_boxed(response) or response)
-    line = text.partition("\n")[0].strip()
-    boxed = last_boxed(line) or ""
-    plain = re.sub(r"^\\text(?:tt)?\{(.*)\}$", r"\1", boxed).replace(r"\{", "{").replace(r"\}", "}")
-    readings = (text, line.removesuffix("."), line, plain) if stated else (text, plain or last_boxed(response) or "")
-    return next((reading for reading in readings if _value(reading)), line if stated and line else None)
+        return response
+    markers = list(_ANSWER_LINE.finditer(response)) or list(_MENTION.finditer(response))
+    stated = tagged(response) or (response[markers[-1].end() :] if markers else "")
+    text = _unwrap(stated or response)
+    line = text.partition("\n")[0].strip() if stated else ""
+    boxed = last_boxed(text) or ""
+    untyped = re.sub(r"\\([{}_])", r"\1", re.sub(r"\\text(?:tt)?\{([^{}]*)\}", r"\1", boxed))
+    # A box around a dictionary has escaped braces, but those in a string are the string's own.
+    readings = (text.removesuffix("."), text, line.removesuffix("."), line, boxed, untyped)
+    return next((reading for reading in readings if _value(reading)), line or None)
 
 
 def same_literal(gold: str, answer: str) -> bool:

@@ -25,7 +25,8 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("$€£¥₹\u200b", "")
     | {"√": r"\sqrt ", "∛": r"\sqrt[3]", "∜": r"\sqrt[4]", "∞": r"\infty ", "∅": r"\emptyset ", "∖": r"\setminus "}
-    | {"⩽": "≤", "⩾": "≥", "≦": "≤", "≧": "≥", "′": "'", "’": "'", "~": " ", "¢": " cents", "∶": ":"}
+    | {"⩽": "≤", "⩾": "≥", "≦": "≤", "≧": "≥", "′": "'", "’": "'", "~": " ", "¢": " cents", "Å": " angstrom", "∶": ":"}
+    | {"或": " or ", "和": " and ", "、": ",", "。": "."}
 )
 _COMMANDS = {
     name: spelling
@@ -38,6 +39,8 @@ _COMMANDS = {
         r"\emptyset": "varnothing",
         r"\epsilon": "varepsilon",
         r"\phi": "varphi",
+        r"\vec": "overrightarrow",
+        "≡": "equiv",
         r"\setminus": "backslash smallsetminus",
         "≤": "le leq leqslant leqq",
         "≥": "ge geq geqslant geqq",
@@ -85,6 +88,7 @@ _BEFORE_UNICODE = (
     (re.compile("[₀-₉ₙ]+"), r"_{\g<0>}"),
     (re.compile("[¼-¾⅐-⅞]"), r" \g<0>"),
     (re.compile("[º˚]"), "°"),
+    (re.compile("[①-⑨]"), r"\g<0>, "),
     (re.compile("[ℝℤℕℚ]"), r"\\mathbb{\g<0>}"),
 )
 _REWRITES = tuple(
@@ -94,6 +98,13 @@ _REWRITES = tuple(
         (r"\^ ?(?:\{ ?(?:\\circ|°|∘) ?\}|\\circ|°|∘)|(?<=\d) ?\\circ\b", "°"),
         (r"\^ ?\{ ?('+) ?\}|\^('+)", r"\1\2"),
         (r"\\mathbb ?\{? ?([A-Z])(?: ?\})?", r"\\mathbb{\1}"),
+        (r"\b(?:np|math)\.(?=[a-z])", ""),
+        (r"\\pmod ?\{? ?(\w+) ?\}?|\( ?\\?b?mod (\w+) ?\)|\\b?mod ?\{?(\w+)\}?", r" mod \1\2\3"),
+        (r"\{ ?(or|and) ?\}", r" \1 "),
+        (r"\{ ?\}(?= ?[°^])", ""),
+        (r"≡(?!.*mod)", "="),
+        (r"(?<![A-Za-z])\\?(arc)?tg\b", r"\\\1tan"),
+        (r"(?<![A-Za-z])\\?ctg\b", r"\\cot"),
         (r"<=", "≤"),
         (r">=", "≥"),
         (r"\+/-", "±"),
@@ -106,7 +117,7 @@ _REWRITES = tuple(
         (r"(?<=\d) [eE] (?=\d)", "e"),
         (r"^ ?\]([^][]+)\[ ?$", r"(\1)"),
         (r"\bC\(([^(),]+),([^(),]+)\)(?<!C\(x,y\))(?<!C\(x, y\))", r"\\binom{\1}{\2}"),
-        (r"\bC_\{?(?![012]\b)(\w+)\}?\^(?:\{(\w+)\}|(\w))", r"\\binom{\1}{\2\3}"),
+        (r"\bC_(?:\{(?![012]\})(\w+)\}|([3-9mn]))\^(?:\{(\w+)\}|(\w))", r"\\binom{\1\2}{\3\4}"),
         (rf"\\frac\{{ ?{UPRIGHT}?d ?(\\?[A-Za-z]+) ?\}}\{{ ?{UPRIGHT}?d ?([a-z]) ?\}}", r"\1_{d\2}"),
         (r"(?<![\\A-Za-z])(?:[Ii]nfinity|inf|oo)\b", r"\\infty"),
         (r"(?<![\\A-Za-z])(sqrt|pi|(?:arc)?(?:sin|cos|tan)h?|cot|csc|ln|log|exp|theta)(?![A-Za-z])", r"\\\1"),
@@ -118,6 +129,8 @@ _REWRITES = tuple(
 )
 # What a string escape leaves of \frac, \boxed, \text and the like when their backslash was not doubled.
 _LOST_BACKSLASH = re.compile(r"\f(?=rac)|\x08(?=[a-z])|\t(?=ext|imes|heta|an\b|frac)|\r(?=ight|ho\b|floor|ceil)")
+# Some published golds lost their spaces, as in \sinx, and half of each \\ in a matrix.
+_GLUED = re.compile(r"(pi|sin|cos|tan|cot|sec|csc|ln|log)([a-gi-z])")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _BRACKET = re.compile(r"\\begin\b|\\end\b|[(\[{⟨⌊⌈]|([)\]}⟩⌋⌉])")
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)")
@@ -141,7 +154,7 @@ def normalise(text: str) -> str:
             text = pattern.sub(replacement, text)
         text = unicodedata.normalize("NFKC", text)
     text = re.sub(r"(?<=\d),\\! ?(?=\d)", "", text)
-    text = re.sub(r"\\(?:left|right)\.|\\(?:text)?color\{\w+\}|\\[hv]space\{[^{}]*\}", "", text)
+    text = re.sub(r"\\(?:left|right)\.|\\(?:text)?color\{\w+\}|\\(?:[hv]space|phantom)\{[^{}]*\}", "", text)
     text = re.sub(r"\\([A-Za-z]+|.)", _spell_command, text, flags=re.DOTALL).translate(_SIGNS)
     text = re.sub(r"^\s*(\*\*|__|`)(.+?)\1", r"\2", _unwrap_fonts(text))
     for pattern, rewrite in _REWRITES:
@@ -161,6 +174,8 @@ def _spell_command(match: re.Match[str]) -> str:
         return ""
     if name in (",", ";", ":", " ", "\n"):
         return " "
+    if glued := _GLUED.fullmatch(name):
+        return f"\\{glued[1]} {glued[2]}"
     return name if name == "%" else _COMMANDS.get(name, match[0])
 
 

@@ -53,7 +53,7 @@ def read_quantity(text: str) -> Quantity | None:
 
 def _is_text(text: str) -> bool:
     """Whether letters or digits that could be multiplied and subtracted are words, a code or a date instead."""
-    if _TEXT.search(text):
+    if _TEXT.search(text.replace(UPRIGHT, "")):
         return True
     runs = re.findall(r"(?<![A-Za-z\\])[A-Za-z]{3,}", re.sub(r"_ ?\{[^{}]*\}", "", text))
     # Within a formula, a short run such as the "iwt" of an exponent is symbols.
@@ -105,7 +105,7 @@ def _factors(gold: Quantity, answer: Quantity) -> list[Tree]:
             return [("power", _RADIANS_PER_DEGREE, number(direction))]
         if marked.unit.measures("percent") and plain.unit == Unit():
             # A gold of 35 may be a count of percent, but a gold of 0.5 is a half.
-            may_drop_sign = marked is gold or abs(real_value(gold.tree) or 1) >= 1
+            may_drop_sign = abs(real_value(plain.tree) or 1) >= 1 or (marked is gold and plain.tree == gold.tree)
             return [number(Fraction(1, 100) ** direction)] + [number(1)] * may_drop_sign
     factor = conversion(answer.unit, gold.unit)
     return [] if factor is None else [number(factor * scale)]
@@ -119,16 +119,19 @@ def _same_amount(gold: Quantity, answer: Quantity, factor: Tree) -> bool:
     given = answer.tree if factor == number(1) else ("multiply", answer.tree, factor)
     if equal(gold.tree, _rename_dummy(given, gold.tree)):
         return True
+    if "log" in names_in(("add", gold.tree, given), "operation") and equal(*map(_base_ten, (gold.tree, given))):
+        return True
     if gold.rounding and gold.rounding.digits >= GOLD_DIGITS and (gold.rounding.places > 1 or not answer.rounding):
-        exact = real_value(given)
-        is_short = isinstance(exact, Fraction) and not answer.rounding and 10**12 % exact.denominator == 0
+        is_short = given[0] == "number" and not answer.rounding and (given[1] * 8).denominator == 1
         if not is_short and _rounds_to(given, gold.tree, gold.rounding):
             return True
     if gold.rounding and answer.rounding and _rounds_to(given, gold.tree, gold.rounding):
         error = real_value(("multiply", difference(given, gold.tree), reciprocal(gold.tree)))
         if error is not None and float(abs(error)) <= RELATIVE_TOLERANCE:
             return True
-    if answer.rounding and answer.rounding.digits >= ANSWER_DIGITS and answer.rounding.places > 1:
+    # A gold that was itself rounded to few digits may lose one more.
+    enough = GOLD_DIGITS if gold.rounding and gold.rounding.digits <= ANSWER_DIGITS else ANSWER_DIGITS
+    if answer.rounding and answer.rounding.digits >= enough and answer.rounding.places > 1:
         exact = real_value(gold.tree)
         is_count = isinstance(exact, Fraction) and exact.denominator == 1 and not gold.rounding
         expected = ("multiply", gold.tree, reciprocal(factor))
@@ -144,13 +147,20 @@ def _rounds_to(exact: Tree, decimal: Tree, rounding: Rounding) -> bool:
     return bool(-0.5 <= cut_off < (1 if rounding.digits >= TRUNCATED_DIGITS else 0.5))
 
 
+def _base_ten(tree: Tree) -> Tree:
+    """Read each bare log, which is otherwise natural, as a common one."""
+    operands = [_base_ten(part) if isinstance(part, tuple) else part for part in tree[1:]]
+    if tree[0] == "log":
+        return ("multiply", ("ln", *operands), reciprocal(("ln", number(10))))
+    return (tree[0], *operands)
+
+
 def _rename_dummy(answer: Tree, gold: Tree) -> Tree:
     """The constant of an integral and the integer in a family of angles may have any of their usual names."""
     expected, given = names_in(gold, "symbol"), names_in(answer, "symbol")
     old, new = given - expected, expected - given
-    if len(old) == len(new) == 1:
-        is_constant = old | new == {"c", "C"} and gold[0] == "add"
-        is_integer = old | new == {"k", "n"} and len(expected) == 1 and "pi" in names_in(gold, "constant")
-        if is_constant or is_integer:
-            return substitute(answer, {old.pop(): ("symbol", new.pop())})
+    if gold[0] == "add" and {name.swapcase() for name in old} == new and all(name[0] in "cC" for name in old):
+        return substitute(answer, {name: ("symbol", name.swapcase()) for name in old})
+    if old | new == {"k", "n"} and len(expected) == len(given) == 1 and "pi" in names_in(gold, "constant"):
+        return substitute(answer, {old.pop(): ("symbol", new.pop())})
     return answer

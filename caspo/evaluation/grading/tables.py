@@ -22,7 +22,7 @@ def extract_cell(response: str) -> str | None:
 
 def _parts(text: str) -> list[str]:
     text = re.sub(r"\\([&#_])", r"\1", normalise(text).replace(UPRIGHT, "").lower())
-    return [part.strip(" *\"'") for part in re.split(r"[,;] *(?:and )?", join_thousands(text))]
+    return [part.strip(" *\"'") for part in re.split(r"[,;] *(?:and )?| and ", join_thousands(text))]
 
 
 def _words(text: str) -> list[str]:
@@ -46,6 +46,6 @@ def same_cell(gold: str, answer: str) -> bool:
     if max(len(gold), len(answer)) > MAX_LENGTH or not answer.strip():
         return gold.strip() == answer.strip() != ""
     expected, given = _parts(gold), _parts(answer)
-    if len(expected) != len(given):
-        return _words(" ".join(expected)) == _words(" ".join(given))
+    if len(expected) != len(given):  # "Osaka, Japan" without its comma
+        return [word for part in expected for word in _words(part)] == [word for part in given for word in _words(part)]
     return all(map(_same_part, expected, given))

@@ -13,8 +13,10 @@ _TABLE = {
     "length": "1 m meter metre; 1e-2 cm centimeter centimetre; 1e-3 mm millimeter millimetre; "
     "1e3 km kilometer kilometre; 1e-6 um micrometer micron; 1e-9 nm nanometer; 1e-10 angstrom; 0.0254 in inch inches; "
     "0.3048 ft foot feet; 0.9144 yd yard; 1609.344 mi mile",
-    "mass": "1 g gram; 1e3 kg kilogram; 1e-3 mg milligram; 453.59237 lb lbs pound; 28.349523125 oz ounce",
-    "time": "1 s sec second; 1e-3 ms millisecond; 60 min minute; 3600 h hr hrs hour; 86400 day; 604800 week",
+    "mass": "1 g gram; 1e3 kg kilogram; 1e-3 mg milligram; 1e-6 ug microgram; "
+    "453.59237 lb lbs pound; 28.349523125 oz ounce",
+    "time": "1 s sec second; 1e-3 ms millisecond; 1e-6 us microsecond; 1e-9 ns nanosecond; "
+    "60 min minute; 3600 h hr hrs hour; 86400 day; 604800 week",
     "calendar": "1 month; 12 yr year",
     "volume": "1 L l liter litre; 1e-3 mL ml milliliter millilitre",
     "dollar": "1 dollar USD; 1e-2 cent",
@@ -27,7 +29,7 @@ _TABLE = {
     "frequency": "1 Hz hertz; 1e3 kHz; 1e6 MHz; 1e9 GHz",
     "voltage": "1 V volt; 1e-3 mV; 1e3 kV",
     "current": "1 A amp ampere; 1e-3 mA",
-    "resistance": "1 ohm",
+    "resistance": "1 ohm; 1e3 kilohm",
     "amount": "1 mol mole",
     "kelvin": "1 K kelvin",
     "celsius": "1 C celsius",
@@ -52,8 +54,11 @@ _SPELLINGS = tuple(
         (rf"(?:°|\bdegrees?) *{UPRIGHT}?(?:F|[Ff]ahrenheit)$", " fahrenheit"),
         (r"(?:%|\bper cent)(?=[ A-Za-z]*$)", " percent "),
         (r"^((?:[^\\°]|\\frac|\\sqrt)*)°(?=[ A-Za-z]*$)", r"\1 degree "),
-        (rf"\\mu *{UPRIGHT}?m\b", f"{UPRIGHT}um"),
+        (rf"\\mu *{UPRIGHT}([sgAFCLH])\b|\\mu *{UPRIGHT}?(m)\b", rf"{UPRIGHT}u\1\2"),
+        (rf"(?<=\d) *{UPRIGHT}?k *\\Omega$", " kilohm"),
         (r"(?<=\d) *\\Omega$", " ohm"),
+        (r"(?<=\d) +(?:more|fewer) (?!than|or)(?=[a-z]{3})|(?<=[\d}]) +of (?:the|a) |(?<=\d) *-(?=year)", " "),
+        (r"(?<=\d) +times$", " occasions"),
         (rf"(?<=\d) */ *{UPRIGHT}?(?=[a-z]{{3,}}$)", " each "),
         (r"(?<=\d) *[元个人天米度种]$", " units"),
         (r"(?<![A-Za-z])mph\b", " miles/hour"),

@@ -238,7 +238,11 @@ def constant_ratio(left: Tree, right: Tree) -> Value | None:
             return None
         if first:
             ratios.append(first / second)
-    if len(ratios) < 3 or ratios[0].imag or not all(close(ratio, ratios[0]) for ratio in ratios):
+    if (
+        len(ratios) < (3 if names_in(("add", left, right), "symbol") else 1)
+        or ratios[0].imag
+        or not all(close(ratio, ratios[0]) for ratio in ratios)
+    ):
         return None
     return ratios[0]
 
@@ -246,5 +250,10 @@ def constant_ratio(left: Tree, right: Tree) -> Value | None:
 def solves(equation: Tree, symbol: str, solution: Tree) -> bool:
     """Whether `equation = 0` is linear in a symbol, and so has this solution and no other."""
     at = [substitute(equation, {symbol: number(value)}) for value in (1, 2, 3)]
-    linear = not equal(at[0], at[1]) and equal(difference(at[1], at[0]), difference(at[2], at[1]))
-    return linear and equal(substitute(equation, {symbol: solution}), number(0))
+    slope = difference(at[1], at[0])
+    if equal(at[0], at[1]) or not equal(slope, difference(at[2], at[1])):
+        return False
+    # In xy = 0 or xy = x^2 the slope and the intercept vanish together, which gives more solutions.
+    if all(constant_ratio(term, number(1)) is None for term in (slope, difference(at[0], slope))):
+        return False
+    return equal(substitute(equation, {symbol: solution}), number(0))

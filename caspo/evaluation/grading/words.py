@@ -13,12 +13,14 @@ CHANGES_MEANING = NEGATIONS | word_set(
     "or and but if unless except maybe perhaps possibly probably either least most less more fewer greater than over "
     "under above below between plus minus times divided squared cubed factorial root power half halves third thirds "
     "quarter fourth fourths fifth fifths sixths sevenths eighths ninths tenth tenths hundredths thousandths negative "
-    "mod modulo base twice double otherwise onwards upwards etc"
+    "tens hundreds remainder impossible mod modulo base twice double otherwise onwards upwards etc"
 )
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
 _NUMBERS = {word: value for value, word in enumerate((_SMALL + "seventeen eighteen nineteen").split())}
 _TENS = {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
-_SYNONYMS = {"true": "yes", "false": "no", "dne": "undefined", "does not exist": "undefined"}
+_SYNONYMS = dict.fromkeys(("true", "possible", "it is possible"), "yes")
+_SYNONYMS |= dict.fromkeys(("false", "impossible", "it is impossible", "not possible", "it is not possible"), "no")
+_SYNONYMS |= {"dne": "undefined", "does not exist": "undefined"}
 
 
 def is_word(letters: str) -> bool:
@@ -56,6 +58,8 @@ def same_words(gold: str, answer: str) -> bool:
         return bool(expected) and expected == given
     for short, sentence, text in ((expected, given, answer), (given, expected, gold)):
         if short in (["yes"], ["no"]):
+            if short is given and any(token.isdigit() for token in sentence):
+                return False  # "Yes, 12" asks for the 12 too
             opposite = "no" if short == ["yes"] else "yes"
             return bool(re.match(rf"(?i){short[0]} ?[,.;:]", text)) and not {opposite, "or", "maybe"} & set(sentence)
     if given == [*expected, "wins"] or expected == [*given, "wins"]:
