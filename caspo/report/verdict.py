@@ -49,7 +49,7 @@ def judge(evidence: Evidence) -> Verdict:
     if test:
         count = sum(result["n"] for result in ways[0, "greedy"])
         pooled = " pooled" * (len(evidence.benchmarks) > 1)
-        detail += f" On {count:,}{pooled} test problems, which chose nothing: {_in_words(test)}."
+        detail += f"\nOn {count:,}{pooled} test problems, which chose nothing: {_in_words(test)}."
     if test and tone(validation) == "better" and tone(test) != "better":
         headline = f"Round {number} gains on validation, but the test problems do not confirm it"
         return Verdict(tone(test), headline, detail, validation, test)

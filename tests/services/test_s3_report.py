@@ -1,0 +1,27 @@
+import io
+
+import pyarrow.parquet as pq
+import pytest
+
+from caspo.errors import CaspoError
+from caspo.export.dataset import export_run
+from caspo.report.page import write_report
+from caspo.stages.run import Run
+from caspo.store.backend import open_backend
+from tests.report.runs import make_run
+
+
+def test_a_run_on_s3_is_reported_and_exported_there(tmp_path, location):
+    make_run(tmp_path / "run", [0.2, 0.8], size=20)
+    backend = open_backend(location)
+    backend.put(tmp_path / "run", "run")
+    write_report([f"{location}/run"], f"{location}/page.html")
+    assert b"Round 1 is more accurate" in backend.read("page.html")
+
+    run = Run.open(f"{location}/run")
+    assert export_run(run, None, force=False) == f"{location}/run/export"
+    assert pq.read_metadata(io.BytesIO(backend.read("run/export/data/pairs.parquet"))).num_rows == 40
+    with pytest.raises(CaspoError, match="--force"):
+        export_run(run, None, force=False)
+    with pytest.raises(CaspoError, match="not a CASPO report"):
+        write_report([run.uri], f"{location}/run/export/README.md")
