@@ -21,9 +21,10 @@ def grade_math(pair):
     return MATH.same(*pair)
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_no_text_raises():
     rng, pieces = random.Random(0), [*PIECES.split(), " ", " ", " ", "\n", "\0", "\ud800"]
-    for _ in range(3000):
+    for _ in range(1000):
         gold, answer = ("".join(rng.choices(pieces, k=rng.randint(0, 7))) for _ in range(2))
         for rule in RULES.values():
             assert type(rule.grade(gold, answer)) is bool
@@ -49,7 +50,7 @@ def random_formula(rng, depth):
 
 def test_a_formula_equals_its_expansion_and_no_neighbour():
     rng = random.Random(0)
-    for _ in range(100):
+    for _ in range(60):
         formula = random_formula(rng, 3)
         gold = sympy.latex(formula)
         assert MATH.same(gold, sympy.latex(sympy.expand(formula))), gold

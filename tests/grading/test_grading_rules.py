@@ -81,6 +81,7 @@ def test_extraction(rule, response, answer):
         ("table", "1,062", "1062", "1.062"),
         ("table", "-12.60%.", r"-12.6\%", "12.60%"),
         ("table", "5", "5 years", "5 million"),
+        ("table", "12", "12.0", "12 de octubre"),
         ("table", "The Reunion", r"\text{reunion}", "union"),
         ("table", "5954，less", "5,954, Less", "5954, more"),
         ("table", "spain, france", "Spain and France", "Spain"),

@@ -9,7 +9,7 @@ from caspo.evaluation.grading.notation import UPRIGHT, join_thousands, split, tr
 from caspo.evaluation.grading.quantities import Quantity, read_quantity, same_quantity
 from caspo.evaluation.grading.regions import Region, read_region
 from caspo.evaluation.grading.shorthand import MAX_ITEMS, fill_in, sign_variants, write_permutations
-from caspo.evaluation.grading.values import difference, real_value
+from caspo.evaluation.grading.values import difference, equal, real_value
 from caspo.evaluation.grading.words import CHANGES_MEANING, NEGATIONS, spelled_number
 
 MAX_DEPTH = 10
@@ -83,7 +83,8 @@ _PREAMBLE = re.compile(
 _REMARK = re.compile(r"(?<=[\d}a-z]) +\( *([A-Za-z]{4}[A-Za-z ]*)\)$|(?<=[a-z]{3}) +\([A-Z]\)$")
 _LABEL = re.compile(r"((?=[A-Za-z ]*[A-Za-z]{3})[A-Za-z][A-Za-z ]*?(?:\d ?(?=:))?) *(?::|\bis\b|\bare\b) *(.+)")
 _NAME = re.compile(
-    r"(?:(?:m ?)?∠ *[\w {}]+|(?:\\Delta *)?(?:[A-Za-z]|[A-Z]{2,4}|\\(?!pi|infty|sqrt|sin|cos|tan|l[no])[A-Za-z]+(?:\{\w+\})?"
+    r"(?:(?:m ?)?∠ *[\w {}]+|(?:\\Delta *)?(?:[A-Za-z]|[A-Z]{2,4}"
+    r"|\\(?!pi|infty|sqrt|sin|cos|tan|l[no])[A-Za-z]+(?:\{\w+\})?"
     r"|(?=[A-Za-z ]*[A-Za-z]{3})[A-Za-z ]+)(?: ?_ ?(?:\{[^{}]*\}|\\?\w+))?'*(?:\^\{-1\}|\^\{?\*\}?)?)"
     r"(?: ?\(([^()+-]*)\))?"
 )
@@ -221,12 +222,13 @@ def _equality(sides: list[str], signs: list[str], depth: int) -> Answer | None:
         return _named(name, value)
     if len(sides) > 2 or not left:
         # A calculation ends in its result, but x/2 = y/3 = z is a line.
-        is_open = len(sides) > 2 and (last_step := parse(before)) and names_in(last_step, "symbol")
-        return value if _is_constant(value) and not is_open else None
+        last_step = parse(before)
+        is_result = _is_constant(value) and not (last_step and names_in(last_step, "symbol"))
+        return value if is_result or (left and right and equal(left, right)) else None
     if not right or not isinstance(value, Quantity):
         return None
     # 2x = 10 and x^2 + y^2 = 13 are equations, whereas a + b = 7 may just name its value.
-    is_term = re.fullmatch(r"[a-z]\^\{?\d\}?", name) or not re.search(r"(?<![_(\d])(?<!_\{)\d", name)
+    is_term = re.fullmatch(r"[a-z]\^\{?\d\}?", name) or not re.search(r"(?<![_(\d])(?<!_\{|\(-)\d", name)
     names_value = is_term and not names_in(right, "symbol")
     return Relation("=", difference(left, right), value if names_value or not names_in(left, "symbol") else None)
 

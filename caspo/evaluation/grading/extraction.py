@@ -20,9 +20,10 @@ _NEXT_PROBLEM = re.compile(r"\n[#* ]*(?:Problem|Question|Q|Human|User)(?: \d+)?\
 _RETRACTION = re.compile(r"(?i)\b(?:wait|wrong|mistake|incorrect|actually|correction)\b")
 _REFUSAL = re.compile(
     r"(?i)\b(?:cannot|can't|can not|unable|unsure|not sure|no answer|don't know|do not know|could not|couldn't"
-    r"|is not|isn't|not equal|wrong|incorrect|maybe|perhaps|guess|might|give up)\b|\?$"
+    r"|is not(?!.*\b(?:is|are)\b)|isn't|not equal|wrong|incorrect|maybe|perhaps|guess|might|give up)\b|\?$"
 )
 _PLANNING = re.compile(r"(?i)\W*(?:(?:now|next|first|then),? )?(?:let|step \d|we need|we will|i need|i will|suppose)")
+_FINISHED = re.compile(r"(?:[.!$*]|\\[\])]|=[^=]*\d[^=]*|(?:(?:is|are):?|[a-z\d]\.) +\$?\d[\d,.]*)$")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!\b[A-J]\.)\**\s+(?=[A-Z*])|\n")
 _FORMULA = re.compile(
     r"\\\[(?s:.+?)\\\]|\\\(.+?\\\)|\$\$(?s:.+?)\$\$"
@@ -98,12 +99,15 @@ def value_in_prose(text: str, is_announced: bool) -> str | None:
         if not values[0].before if values else len(text.split()) <= 3:
             return _announced_value(text)
     # A text that breaks off, or only plans its next step, has given no answer.
-    if not sentences or not re.search(r"(?:[.!$*]|\\[\])])$|=[^=]*\d[^=]*$", sentences[-1]):
+    if not sentences or not _FINISHED.search(sentences[-1]):
         return None
+    if repeated := re.search(r"\. +\$?(\d[\d,.]*)$", sentences[-1]):
+        return repeated[1]
     for back, sentence in enumerate(sentences[:-4:-1]):
+        sentence = re.sub(r"^(?:Since|Because|As) [^,]*, ", "", sentence)
         if _REFUSAL.search(sentence) or _PLANNING.match(sentence):
             return None
-        is_remark = not re.search(r"[\d=]|\\pi", sentence)
+        is_remark = not re.search(r"[\d=]|\\pi|(?:\bis|\bare|:) (?:\$|\\[(\[])", sentence)
         if not is_remark and (back == 0 or _CONCLUSION.search(sentence)):
             return _main_value(sentence)
     return None
@@ -125,7 +129,7 @@ def _main_value(sentence: str) -> str | None:
     bold = [value for span in re.findall(r"\*\*(.+?)\*\*(?<!:\*\*)", sentence) for value in _values(span)]
     given = [value for value in values if value.before in _GIVES_VALUE]
     free = [value for value in values if value.before not in _GIVES_CONTEXT]
-    candidates = bold or given or free or values
+    candidates = bold or given or free[:1] or values
     return candidates[-1].text if candidates and candidates[-1].before not in _QUALIFIES else None
 
 
@@ -140,7 +144,9 @@ def values_of_sentence(sentence: str) -> list[str]:
 def _values(sentence: str) -> list[_Value]:
     """List each run of mathematics in a sentence."""
     sentence = re.sub(r"\b[Nn]egative (?=\d)", "-", sentence)
-    tokens = [match[0] for match in _TOKEN.finditer(sentence.replace("**", " ")) if match[0] not in ".,:"]
+    matches = [match for match in _TOKEN.finditer(sentence.replace("**", " ")) if match[0] not in ".,:"]
+    tokens = [match[0] for match in matches]
+    sentence_ends = [match.string.startswith(".", match.end()) for match in matches]
     is_mathematics = [bool(_IS_MATHEMATICS.search(token)) for token in tokens] + [False]
     values: list[tuple[str, list[str]]] = []
     before, is_open = "", False
@@ -151,7 +157,7 @@ def _values(sentence: str) -> list[_Value]:
             if not is_open or (_is_display(token) and _is_display(tokens[at - 1])):
                 values.append((before, []))
             values[-1][1].append(token)
-            before, is_open = word, not token.endswith(":")
+            before, is_open = word, not token.endswith((":", ".")) and not sentence_ends[at]
         elif is_open and _continues(word, following, is_mathematics[at + 1], tokens[at - 1]):
             values[-1][1].append(token)
             before = word
@@ -164,8 +170,10 @@ def _values(sentence: str) -> list[_Value]:
             ):
                 before = "is"  # a speed of 7
             elif word not in _SOFTENERS and not (word == "to" and before in _GIVES_VALUE):
-                before = "the" if before == "the" and word not in _GIVES_VALUE | _QUALIFIES else word
-    return [_Value(word, " ".join(run).rstrip(".,:;").removeprefix("= ")) for word, run in values]
+                is_adjective = at > 1 and tokens[at - 1] == "the" and word not in _GIVES_VALUE | _QUALIFIES
+                before = "the" if is_adjective else word  # for the remaining 3
+    found = [_Value(word, " ".join(run).rstrip(".,:;").removeprefix("= ")) for word, run in values]
+    return [value for value in found if value.text != "-"]  # the bullet of a list
 
 
 def _is_display(token: str) -> bool:

@@ -8,7 +8,10 @@ from caspo.evaluation.grading.notation import UPRIGHT, join_thousands, normalise
 
 MAX_LENGTH = 2000
 _NUMBER = re.compile(r"([-+]?\d*\.?\d+) *(%?) *([a-z][a-z ]*)?")
-_SCALED = re.compile(r"\b(?:hundred|thousand|million|billion|trillion|or|not|[kmb])\b")
+# "5 years" is 5, but "5 million", "5 or more" and "5 may" are not.
+_NOT_A_UNIT = re.compile(
+    r" |^(?:hundred|thousand|[mb]illion|trillion|[kmb]$|may$|march|april|june|july|august|\w+(?:uary|ember|tober))"
+)
 
 
 def extract_cell(response: str) -> str | None:
@@ -35,7 +38,7 @@ def _same_part(gold: str, answer: str) -> bool:
     if not expected or not given:
         return _words(gold) == _words(answer)
     units = expected[3] or "", given[3] or ""
-    if units[0] != units[1] and (all(units) or _SCALED.search(" ".join(units)) or " " in units[0]):
+    if units[0] != units[1] and (all(units) or _NOT_A_UNIT.search("".join(units))):
         return False
     error = abs(Fraction(expected[1]) - Fraction(given[1]))
     places = len(expected[1].partition(".")[2])
