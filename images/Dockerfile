@@ -1,0 +1,60 @@
+# All five images; images/build makes them. LIBRARIES names the stage below that an image is built on.
+ARG LIBRARIES=core
+ARG CPU_BASE=docker.io/library/python:3.11.14-slim-bookworm
+# SGLang, vLLM and DeepSpeed compile kernels on first use, so they need the toolkit and not just the runtime.
+ARG CUDA_BASE=docker.io/nvidia/cuda:13.0.2-devel-ubuntu24.04
+
+FROM ${CPU_BASE} AS cpu
+RUN python3 -m venv /opt/venv
+ENV PATH=/opt/venv/bin:$PATH
+COPY images/install /usr/local/bin/install-packages
+
+FROM ${CUDA_BASE} AS cuda
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates libnuma1 python3-dev python3-venv \
+    && rm -r /var/lib/apt/lists \
+    && python3 -m venv /opt/venv
+# The base image exposes every GPU of the node. The device plugin overrides this with those that the pod was given.
+ENV PATH=/opt/venv/bin:$PATH NVIDIA_VISIBLE_DEVICES=void
+COPY images/install /usr/local/bin/install-packages
+
+# Every step starts a new Python that cannot write beside the libraries, so their bytecode is compiled here.
+FROM cpu AS core
+COPY images/requirements/core.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+FROM core AS transformers
+COPY images/requirements/cpu.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+FROM transformers AS trl
+COPY images/requirements/cpu-train.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+FROM cuda AS sglang
+COPY images/requirements/sglang.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+FROM cuda AS vllm
+COPY images/requirements/vllm.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+FROM cuda AS deepspeed
+COPY images/requirements/deepspeed.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+FROM ${LIBRARIES}
+COPY . /opt/source
+RUN --mount=type=secret,id=pip install-packages /opt/source \
+    && mkdir /opt/caspo && mv /opt/source/components /opt/source/pipelines /opt/caspo && rm -r /opt/source \
+    && chmod -R a+rX /opt/caspo \
+    && python -m compileall -q /opt/caspo /opt/venv/lib/python3.*/site-packages/caspo \
+    && useradd --uid 10001 --gid 0 --no-log-init --home-dir /home/caspo caspo \
+    && install -d -m 1777 /home/caspo
+# A cluster may impose another user id: HOME is open to any, and USER spares torch a look-up in /etc/passwd.
+ENV HOME=/home/caspo USER=caspo PYTHONPATH=/opt/caspo PYTHONUNBUFFERED=1 \
+    DO_NOT_TRACK=1 HF_HUB_DISABLE_TELEMETRY=1 MLFLOW_DISABLE_TELEMETRY=true VLLM_NO_USAGE_STATS=1 \
+    GIT_PYTHON_REFRESH=quiet
+USER 10001
+WORKDIR /home/caspo
+ENTRYPOINT ["caspo"]
