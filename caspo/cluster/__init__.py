@@ -1,0 +1,1 @@
+"""Running on Kubernetes: an installation's settings, the preflight, and the calls to Kubeflow Pipelines."""

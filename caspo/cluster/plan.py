@@ -1,0 +1,148 @@
+"""From the pipeline's form to one complete recipe, and from that to what each step asks of the cluster."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from caspo.cluster.site import Site
+from caspo.errors import CaspoError
+from caspo.recipe.load import build_recipe, load_recipe, merge
+from caspo.recipe.schema import EngineSettings, Recipe
+from caspo.store.manifest import digest_of
+
+MAX_ROUNDS = 6  # a KFP loop cannot wait for its previous turn, so the pipeline spells out this many
+_KEYS = {
+    "model": "model",
+    "train_data": "data.train",
+    "benchmarks": "data.test",
+    "critic": "critic.kind",
+    "rounds": "rounds",
+    "shards": "shards",
+    "experiment": "tracking.experiment",
+    "register_as": "tracking.register_as",
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """An empty or zero field keeps what the recipe says."""
+
+    recipe: str
+    model: str = ""
+    train_data: str = ""
+    benchmarks: str = ""
+    critic: str = ""
+    rounds: int = 0
+    shards: int = 0
+    gpus: int = 0
+    experiment: str = ""
+    register_as: str = ""
+    out: str = ""
+    overrides: str = ""
+
+    def settings(self) -> list[str]:
+        words = shlex.shlex(self.overrides, posix=True)
+        # A backslash is LaTeX here, not an escape.
+        words.whitespace_split, words.escape, words.commenters = True, "", ""
+        try:
+            overrides = list(words)
+        except ValueError:
+            raise CaspoError(f"overrides has a quotation mark that is never closed: {self.overrides}") from None
+        fields = {key: str(getattr(self, name) or "").strip() for name, key in _KEYS.items()}
+        return [f"{key}={value}" for key, value in fields.items() if value] + overrides
+
+
+def inline(recipe: Recipe) -> str:
+    """A recipe as the form's `recipe` field, safe from Kubernetes' `$` and Argo's `{{` substitutions."""
+    return recipe.model_dump_json(exclude_defaults=True).replace("$", r"\u0024").replace("{{", r"{\u007b")
+
+
+def recipe_file(recipe: Recipe) -> bytes:
+    return yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False).encode()
+
+
+def _spread(key: str, engine: EngineSettings, gpus: int) -> str:
+    if gpus < 0 or gpus % engine.tensor_parallel:
+        raise CaspoError(
+            f"gpus is {gpus}. Give a multiple of {key}.tensor_parallel, which is {engine.tensor_parallel}."
+        )
+    return f"{key}.data_parallel={gpus // engine.tensor_parallel}"
+
+
+def _on_gpus(recipe: Recipe, gpus: int) -> list[str]:
+    settings = [_spread("engine", recipe.engine, gpus), f"train.ranks={gpus}"]
+    if recipe.critic.kind == "judge":
+        settings.append(_spread("critic.judge.engine", recipe.critic.judge.engine, gpus))
+    if gpus > 1 and not recipe.train.zero:
+        settings.append("train.zero=3")
+    return settings
+
+
+def resolve(form: Form, evaluate_only: bool = False) -> Recipe:
+    """The overrides win over the other fields, and those over the recipe."""
+    source = form.recipe.strip()
+    try:
+        base = build_recipe(json.loads(source), [], "The recipe") if source.startswith("{") else load_recipe(source)
+    except json.JSONDecodeError as error:
+        raise CaspoError(f"The recipe is not valid JSON ({error}). Give a shipped name or an s3:// URI.") from None
+    values, settings = base.model_dump(mode="json"), form.settings()
+    values["tracking"]["register_as"] = base.tracking.register_as or base.name
+    recipe = build_recipe(values, settings, "The run's parameters")
+    if form.gpus:
+        settings = _on_gpus(recipe, form.gpus) + settings
+    if recipe.model.startswith("models:/"):
+        from caspo.registry.resolve import resolve_model_uri
+
+        # An alias can move while the run lasts.
+        settings.append(f"model={resolve_model_uri(recipe.model)}")
+    if evaluate_only:
+        from caspo.models import model_card
+
+        values = merge(values, model_card(recipe.model))
+        settings += ["rounds=0", "sft.problems=0", "tracking.register_as=null"]
+    recipe = build_recipe(values, settings, "The run's parameters")
+    if recipe.rounds > MAX_ROUNDS:
+        raise CaspoError(f"rounds is {recipe.rounds}, and the pipeline holds {MAX_ROUNDS}. Go on from its best model.")
+    return recipe
+
+
+def out_of(form: Form, recipe: Recipe, site: Site) -> str:
+    """By default the same parameters lead to the same place, so that submitting them again resumes."""
+    out = form.out.strip() or f"{site.store}/runs/{recipe.name}-{digest_of(recipe.model_dump(mode='json'))[:10]}"
+    if not out.startswith("s3://"):
+        raise CaspoError(f"out is {out!r}, but pods share no folders. Give an s3:// prefix, or leave it empty.")
+    return out.rstrip("/")
+
+
+def _engine_gpus(engine: EngineSettings) -> int:
+    return 0 if engine.url or engine.device == "cpu" else engine.tensor_parallel * engine.data_parallel
+
+
+def gpus_per_pod(recipe: Recipe) -> dict[str, int]:
+    judge = recipe.critic.judge
+    critics = {
+        "reference": 0,
+        "rollout": _engine_gpus(recipe.engine),
+        "judge": 0 if judge.url else _engine_gpus(judge.engine),
+    }
+    return {
+        "engine": _engine_gpus(recipe.engine),
+        "critic": critics[recipe.critic.kind],
+        "train": 0 if recipe.train.device == "cpu" else recipe.train.ranks,
+    }
+
+
+def task_inputs(recipe: Recipe, recipe_uri: str, out_uri: str) -> dict[str, Any]:
+    """What the preflight hands to the tasks after it."""
+    return {
+        "recipe_uri": recipe_uri,
+        "out_uri": out_uri,
+        "warm_up": bool(recipe.sft.problems),
+        "last_round": recipe.rounds,
+        # As text: KFP's driver makes text of a loop's items, and reads a numeric GPU count as no GPUs at all.
+        "shard_numbers": [str(shard) for shard in range(recipe.shards)],
+        **{f"{role}_gpus": str(count) for role, count in gpus_per_pod(recipe).items()},
+    }

@@ -1,0 +1,1 @@
+"""KFP container components. Each names its image by role; `placement` fits it to an installation."""

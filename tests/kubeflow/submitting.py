@@ -1,0 +1,10 @@
+import typer
+from typer.testing import CliRunner
+
+from caspo.cli.cluster import submit
+
+
+def run_submit(kfp, *arguments):
+    app = typer.Typer()
+    app.command()(submit)
+    return CliRunner().invoke(app, ["--endpoint", kfp.url, *arguments], catch_exceptions=False)
