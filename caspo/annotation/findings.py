@@ -163,7 +163,7 @@ def describe(found: dict[str, Any]) -> str:
         lines.append(_listing("Right answers reached through a wrong step", flawed))
     if found["golds_checked"]:
         doubt = "{id}: the gold is {gold!r}, and {agreeing} of {solutions} solutions say {answer!r}"
-        title = f"Doubtful gold answers, of {found['golds_checked']:,} problems with several solutions"
+        title = f"Doubtful gold answers ({found['golds_checked']:,} had enough solutions to check)"
         lines.append(_listing(title, [doubt.format(**each) for each in found["doubtful_golds"]]))
     elif found["critic"]:
         lines.append("Gold answers were not checked: that takes several solutions to a problem. Add --samples 4.")
