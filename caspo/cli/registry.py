@@ -16,10 +16,9 @@ def promote(
     name: Annotated[str, typer.Argument(help="A model in the MLflow registry.")],
     margin: Annotated[float, typer.Option(help=MARGIN_HELP)] = MARGIN,
     rollback: Annotated[bool, typer.Option("--rollback", help="Give the alias back to the former champion.")] = False,
-    exit_zero: Annotated[bool, typer.Option("--exit-zero", help="Exit 0 after a refusal too, instead of 1.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make the candidate the champion, if validation shows that it is no worse."""
+    """Make the candidate the champion, if validation shows that it is no worse. A refusal exits 1."""
     from caspo.registry import promotion
 
     decision = promotion.roll_back(name) if rollback else promotion.promote(name, margin)
@@ -28,5 +27,5 @@ def promote(
     else:
         print(f"{decision.outcome.capitalize()}. {decision.reason}")
         print(f"models:/{name}@champion is version {decision.champion}.")
-    if decision.outcome == "refused" and not exit_zero:
+    if decision.outcome == "refused":
         raise typer.Exit(1)

@@ -9,8 +9,19 @@ from typing import Any, Literal
 from caspo.errors import CaspoError
 from caspo.evaluation.metrics import paired_difference
 from caspo.records import Attempt, Problem
-from caspo.registry.client import CANDIDATE, CHAMPION, OUT_TAG, ROUND_TAG, VALIDATION_TAG, aliases, registry, version_of
+from caspo.registry.client import (
+    CANDIDATE,
+    CHAMPION,
+    MODEL_TAG,
+    OUT_TAG,
+    ROUND_TAG,
+    VALIDATION_TAG,
+    aliases,
+    registry,
+    version_of,
+)
 from caspo.store.artifacts import Store
+from caspo.store.backend import open_backend
 
 EVIDENCE_TAG, FORMER_TAG, ROLLED_BACK_TAG = "caspo.promotion", "caspo.former_champion", "caspo.rolled_back"
 Scores = dict[tuple[str, str, str], float]
@@ -63,6 +74,13 @@ def _scores(version: Any) -> Scores:
     return {problems[each.problem_id]: each.score for each in validation.read("attempts", Attempt)}
 
 
+def _check_weights(version: Any) -> None:
+    """Whatever serves the champion would break if the alias moved to a folder that has been cleaned up."""
+    folder = version.tags.get(MODEL_TAG)
+    if folder and not any(key.endswith(".safetensors") for key in open_backend(folder).keys("")):
+        raise CaspoError(f"The weights of version {version.version} are gone from {folder}. Restore them first.")
+
+
 def judge(candidate: Scores, champion: Scores, margin: float) -> tuple[bool, str, Comparison | None]:
     """A test of non-inferiority: too little evidence refuses, as bad evidence does."""
     shared = [problem for problem in candidate if problem in champion]
@@ -102,7 +120,9 @@ def promote(name: str, margin: float) -> Decision:
         decision = Decision(name, "unchanged", "The candidate is the champion already.", champion, None, candidate)
         if candidate == champion:
             return decision
-        scores = _scores(version_of(client, name, candidate))
+        version = version_of(client, name, candidate)
+        scores = _scores(version)
+        _check_weights(version)
         passed, reason, comparison = True, "There was no champion to compare it with.", None
         if champion:
             passed, reason, comparison = judge(scores, _scores(version_of(client, name, champion)), margin)
@@ -129,7 +149,7 @@ def roll_back(name: str) -> Decision:
             raise CaspoError(
                 f"Version {champion} of {name} replaced no earlier {CHAMPION}. Move the alias in MLflow yourself."
             )
-        version_of(client, name, former)
+        _check_weights(version_of(client, name, former))
         client.set_registered_model_alias(name, CHAMPION, former)
         client.set_model_version_tag(name, champion, ROLLED_BACK_TAG, _now())
         client.delete_model_version_tag(name, champion, FORMER_TAG)

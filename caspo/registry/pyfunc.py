@@ -53,7 +53,12 @@ class Answerer:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _answer(self, questions: list[str]) -> list[dict[str, Any]]:
-        return await asyncio.gather(*(answering.answer(self._policy, each, self._strategy) for each in questions))
+        tasks = [asyncio.create_task(answering.answer(self._policy, each, self._strategy)) for each in questions]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:  # after one bad question, the others must not keep the engine busy
+                task.cancel()
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> list[dict[str, Any]]:
         """For each question, what `caspo solve --json` prints."""

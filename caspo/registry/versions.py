@@ -2,6 +2,8 @@
 
 import platform
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import yaml
@@ -37,6 +39,16 @@ def _source(client: Any, model: Artifact, run_id: str) -> str:
     return f"{client.get_run(run_id).info.artifact_uri}/model"
 
 
+def _ensure(holds: Callable[[], object], action: Callable[[], object]) -> None:
+    """An action that fails because a simultaneous attempt has just done the same is no failure."""
+    if not holds():
+        try:
+            action()
+        except Exception:
+            if not holds():
+                raise
+
+
 def register_version(client: Any, name: str, model: Artifact, run_id: str, tags: dict[str, str], about: str) -> str:
     """The model's version, which is new only if no earlier or simultaneous attempt made one."""
     identity = digest_of([model.uri, tags[VALIDATION_TAG]])  # validation has the weights among its inputs
@@ -45,26 +57,26 @@ def register_version(client: Any, name: str, model: Artifact, run_id: str, tags:
         found = client.search_model_versions(f"name = '{name}' and tags.`{_IDENTITY_TAG}` = '{identity}'")
         return sorted(int(version.version) for version in found)
 
-    def unless(code: str, action: Any, *arguments: str) -> None:
-        try:
-            action(*arguments)
-        except Exception as error:
-            if getattr(error, "error_code", None) != code:
-                raise
+    def is_gone(version: int) -> bool:
+        return version not in registered()
+
+    def is_candidate(version: int) -> bool:
+        """Or was: running an old run again must not take the alias back from a newer one."""
+        return int(aliases(client, name).get(CANDIDATE, 0)) >= version
 
     if not registered():
         # MLflow would register a source that does not exist.
         stored = set(model.backend.keys(model.prefix))
         if lost := [file for file in model.manifest.files if f"{model.prefix}/{file}" not in stored]:
             raise CaspoError(f"{model.uri}/{lost[0]} is missing, so the model was not registered. Restore it.")
-        unless("RESOURCE_ALREADY_EXISTS", client.create_registered_model, name)
+        _ensure(
+            lambda: client.search_registered_models(f"name = '{name}'"), lambda: client.create_registered_model(name)
+        )
         source = _source(client, model, run_id)
         client.create_model_version(name, source, run_id, tags | {_IDENTITY_TAG: identity}, description=about)
     # MLflow has no conditional create, so attempts that raced agree afterwards to keep the earliest.
     first, *repeats = registered()
     for repeat in repeats:
-        unless("RESOURCE_DOES_NOT_EXIST", client.delete_model_version, name, str(repeat))
-    # Running an old run again must not take the alias back from a newer one.
-    if int(aliases(client, name).get(CANDIDATE, 0)) < first:
-        client.set_registered_model_alias(name, CANDIDATE, str(first))
+        _ensure(partial(is_gone, repeat), partial(client.delete_model_version, name, str(repeat)))
+    _ensure(partial(is_candidate, first), partial(client.set_registered_model_alias, name, CANDIDATE, str(first)))
     return str(first)

@@ -14,6 +14,7 @@ from typing import IO
 
 from caspo.store.manifest import digest_of
 
+MAX_ENTRIES = 1000  # all are measured before each download
 LARGE_BYTES = 64 * 2**20
 # Nobody says when they have finished with a folder, so a process holds those that it asked for last:
 # two large ones (a model, and a judge or a checkpoint), which any number of small ones must not displace.
@@ -71,11 +72,11 @@ class Cache:
     def make_room(self, needed: int) -> None:
         """Removes the entries that were used longest ago and that nobody holds."""
         with _locked(self.root / "lock"):
-            entries = sorted((held.parent for held in self.root.glob("*/held")), key=lambda each: each.stat().st_mtime)
+            entries = sorted(filter(Path.is_dir, self.root.iterdir()), key=lambda each: each.stat().st_mtime)
             sizes = {entry: _size(entry) for entry in entries}
             excess = max(sum(sizes.values()) + needed - self.limit_bytes, needed - shutil.disk_usage(self.root).free)
-            for entry in entries:
-                if excess <= 0:
+            for place, entry in enumerate(entries):
+                if excess <= 0 and len(entries) - place <= MAX_ENTRIES:
                     return
                 with suppress(BlockingIOError, PermissionError):  # it is held, or another user's
                     with (entry / "held").open("a") as lock:

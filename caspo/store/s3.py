@@ -110,6 +110,14 @@ class S3Backend:
         for name in hashes:
             if {"", ".", ".."} & set(name.split("/")):
                 raise CaspoError(f"{self.uri(prefix)} has a key, {name!r}, that cannot be a file's name. Remove it.")
+        try:
+            return self._fill(prefix, hashes)
+        except OSError as error:
+            raise CaspoError(
+                f"{self.uri(prefix)} could not be saved ({error}). Set CASPO_CACHE to a writable folder with room."
+            ) from error
+
+    def _fill(self, prefix: str, hashes: dict[str, str]) -> Path:
         unhashed = [name for name, expected in hashes.items() if not expected]
         listing = self._listing(prefix) if unhashed else {}
         # A folder that has changed gets a new entry, so old and new weights never lie side by side.
@@ -170,9 +178,4 @@ class S3Backend:
 
     def _download(self, key: str, path: Path) -> None:
         with TransferManager(self._s3.client, _TRANSFER) as manager:
-            try:
-                manager.download(self._bucket, self._key(key), str(path)).result()
-            except OSError as error:
-                raise CaspoError(
-                    f"{self.uri(key)} could not be saved ({error}). Set CASPO_CACHE to a writable folder with room."
-                ) from error
+            manager.download(self._bucket, self._key(key), str(path)).result()

@@ -54,7 +54,7 @@ def test_the_command_reports_a_refusal_and_takes_a_margin(client):
     candidate("2", right(2, 4))
     refused = invoke("--json")
     assert (refused.exit_code, json.loads(refused.stdout)["outcome"]) == (1, "refused")
-    assert (invoke("--exit-zero").exit_code, champion(client)) == (0, 1)
+    assert champion(client) == 1
     for margin in ("2", "-0.1", "nan"):
         with pytest.raises(CaspoError, match=r"Two points are 0\.02"):
             invoke("--margin", margin)
@@ -87,6 +87,18 @@ def test_without_its_own_evidence_nothing_is_promoted(client):
     with pytest.raises(CaspoError, match="not registered by CASPO"):
         promote("maths", 0.02)
     assert champion(client) == 1
+
+
+def test_the_alias_never_moves_to_weights_that_are_gone(client):
+    for number in (1, 2):
+        candidate(str(number), right(number, 4))
+        promote("maths", 0.9)
+    candidate("3", right(4, 4))
+    for number, move in (("1", lambda: roll_back("maths")), ("3", lambda: promote("maths", 0.9))):
+        shutil.rmtree(f"{number}/sft")
+        with pytest.raises(CaspoError, match=f"weights of version {number} are gone"):
+            move()
+    assert champion(client) == 2
 
 
 @pytest.mark.parametrize("count", [20, 500])

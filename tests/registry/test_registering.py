@@ -87,13 +87,11 @@ def test_unknown_names_say_what_to_do(client, monkeypatch, tmp_path):
         resolve_model_uri("models:/maths/1")
 
 
-def test_pyfunc_answers_as_solve_does(client, tmp_path):
+def test_pyfunc_answers_as_solve_does(client, tiny_model):
     import mlflow
     import pandas as pd
 
-    from tests.engines.tiny import make_model
-
-    run = make_run("run", right(1, 4), right(2, 4), weights=make_model(tmp_path / "tiny"))
+    run = make_run("run", right(1, 4), right(2, 4), weights=tiny_model)
     register(run)
     uri = "models:/maths@candidate"
     solved = asyncio.run(answering.solve(answering.recipe_for(uri), "2 + 2?", "cat"))
@@ -112,8 +110,9 @@ def test_pyfunc_answers_as_solve_does(client, tmp_path):
     with pytest.raises(CaspoError, match="Row 2 has no question"):
         model.predict(["a", None])
     with pytest.raises(CaspoError, match="Shorten the question"):
-        model.predict(["a", "b" * 500])
+        model.predict(["a", "7" * 600])
+    assert len(model.predict(["a"] * 3)) == 3
     assert mlflow.pyfunc.load_model(uri, model_config={"strategy": "greedy"}).predict("a")[0]["paths"] == 1
-    shutil.copy(tmp_path / "tiny/config.json", Path(run.model(1), "tokenizer.json"))
+    shutil.copy(tiny_model / "config.json", Path(run.model(1), "tokenizer.json"))
     with pytest.raises(CaspoError, match=r"tokenizer\.json is missing or was altered"):
         mlflow.pyfunc.load_model(uri)

@@ -11,21 +11,25 @@ collect_ignore_glob = [] if "CASPO_TEST_WEED" in os.environ else ["test_*.py"]
 
 
 @pytest.fixture(scope="session")
-def seaweed(tmp_path_factory):
-    server = Seaweed(os.environ["CASPO_TEST_WEED"], tmp_path_factory.mktemp("seaweed"))
+def servers(tmp_path_factory):
+    """Both start at once, since each takes many seconds."""
+    seaweed = Seaweed(os.environ["CASPO_TEST_WEED"], tmp_path_factory.mktemp("seaweed"))
+    mlflow = Mlflow(tmp_path_factory.mktemp("mlflow"), seaweed)
     try:
-        yield server.start().wait()
+        yield seaweed.start(), mlflow.start()
     finally:
-        server.stop()
+        seaweed.stop()
+        mlflow.stop()
 
 
 @pytest.fixture(scope="session")
-def mlflow_server(tmp_path_factory, seaweed):
-    server = Mlflow(tmp_path_factory.mktemp("mlflow"), seaweed)
-    try:
-        yield server.start().wait()
-    finally:
-        server.stop()
+def seaweed(servers):
+    return servers[0].wait()
+
+
+@pytest.fixture(scope="session")
+def mlflow_server(servers):
+    return servers[1].wait()
 
 
 @pytest.fixture(autouse=True)

@@ -148,6 +148,13 @@ def test_the_cache_stays_under_its_limit_but_spares_what_is_in_use(location, mon
     assert sorted(path.read_bytes()[0] for path in root.rglob("weights")) == [1, 4, 5, 6]
 
 
+def test_the_cache_limits_its_entries_too(location, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_ENTRIES", 3)
+    monkeypatch.setattr(cache, "_HELD_SMALL", 1)
+    folders = [publish(location, {"a": b"1"}, f"shard-{number}").fetch() for number in range(5)]
+    assert [folder.exists() for folder in folders] == [False, False, True, True, True]
+
+
 def test_a_plain_model_folder_is_followed_as_it_changes(location, seaweed, s3_relay):
     backend = open_backend(location)
 
@@ -182,6 +189,7 @@ def test_a_key_cannot_leave_the_cache(name, location, tmp_path):
         ({"AWS_ACCESS_KEY_ID": "reader"}, "may list, read, write"),
         ({"AWS_PROFILE": "absent"}, "S3 is not set up"),
         ({"AWS_ENDPOINT_URL": "127.0.0.1"}, "S3 is not set up"),
+        ({"CASPO_CACHE": "/dev/null"}, "Set CASPO_CACHE to a writable folder"),
         ({"CASPO_S3_PATIENCE": "long"}, "CASPO_S3_PATIENCE is 'long'"),
     ],
 )
@@ -189,7 +197,7 @@ def test_faults_of_set_up_name_their_remedy(changes, remedy, location, monkeypat
     for name, value in changes.items():
         monkeypatch.setenv(name, value)
     with pytest.raises(CaspoError, match=remedy):
-        publish(location, {"a": b"1"})
+        publish(location, {"a": b"1"}).fetch()
 
 
 def test_a_missing_bucket_is_not_taken_for_a_missing_key():
