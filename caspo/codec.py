@@ -16,6 +16,22 @@ def user_message(template: str, problem: Problem) -> Messages:
     return [{"role": "user", "content": (problem.prompt or template).replace("{question}", problem.question)}]
 
 
+def _settings_file(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def model_config(folder: Path) -> dict[str, Any]:
+    config = _settings_file(folder / "config.json")
+    return config | config.get("text_config", {})
+
+
+def context_length(folder: Path) -> int:
+    config = model_config(folder)
+    if not (length := config.get("max_position_embeddings") or config.get("n_positions")):
+        raise CaspoError(f"{folder}/config.json states no context length. Add max_position_embeddings to it.")
+    return int(length)
+
+
 class Codec:
     def __init__(self, folder: Path) -> None:
         from transformers import AutoTokenizer
@@ -25,15 +41,9 @@ class Codec:
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
 
-    def _config(self, name: str) -> dict[str, Any]:
-        path = self.folder / name
-        return json.loads(path.read_bytes()) if path.exists() else {}
-
     @cached_property
     def context_length(self) -> int:
-        config = self._config("config.json")
-        config = config.get("text_config", config)
-        return int(config.get("max_position_embeddings") or config["n_positions"])
+        return context_length(self.folder)
 
     @cached_property
     def end_id(self) -> int:
@@ -51,7 +61,7 @@ class Codec:
         """Every token that any of the model's files calls an end: they often disagree."""
         found = [self.end_id, self.tokenizer.eos_token_id]
         for name in ("config.json", "generation_config.json"):
-            value = self._config(name).get("eos_token_id")
+            value = _settings_file(self.folder / name).get("eos_token_id")
             found += value if isinstance(value, list) else [value]
         return frozenset(token for token in found if token is not None)
 

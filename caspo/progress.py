@@ -44,8 +44,9 @@ def progress(title: str, total: int, quiet: bool = False) -> Iterator[Callable[[
         now = time.monotonic()
         if bar.disable and not quiet and (done == total or now - logged > LOG_EVERY_SECONDS):
             logged, spent = now, now - started
+            telling = total / 10 <= done < total  # a batch's first results come after most of its work
             left = timedelta(seconds=round(spent / done * (total - done)))
-            say(f"{title}: {done}/{total} in {timedelta(seconds=round(spent))}" + f", ETA {left}" * (done < total))
+            say(f"{title}: {done}/{total} in {timedelta(seconds=round(spent))}" + f", ETA {left}" * telling)
 
     with bar if console.is_terminal and not quiet else nullcontext():
         yield advance

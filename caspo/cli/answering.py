@@ -40,7 +40,7 @@ def evaluate(
     model: ModelOption,
     benchmark: Annotated[list[str], typer.Option(help="Benchmarks, suites or files of problems.")],
     strategy: Annotated[list[str] | None, typer.Option(help=f"Any of {STRATEGIES}. By default greedy.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Take the first N problems of each benchmark.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Take a fixed sample of N problems from each.")] = None,
     as_json: JsonFlag = False,
     overrides: Overrides = None,
 ) -> None:
@@ -49,10 +49,11 @@ def evaluate(
 
     from caspo import answering
     from caspo.data.sources import load_test_sets
+    from caspo.data.splits import at_most
 
     strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
     recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
-    sets = {name: problems[:limit] for name, problems in load_test_sets(benchmark, recipe.data).items()}
+    sets = {name: at_most(problems, limit) for name, problems in load_test_sets(benchmark, recipe.data).items()}
     results = asyncio.run(answering.evaluate(recipe, sets))
     if as_json:
         print(json.dumps(results))

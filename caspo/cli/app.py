@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from caspo.cli import answering, problems, training
+from caspo.cli import answering, cluster, doctor, problems, registry, reporting, training
 from caspo.errors import CaspoError
 
 LIST_OPTIONS = ("--benchmark", "--strategy")
@@ -30,8 +30,14 @@ for command in (
     answering.solve,
     answering.evaluate,
     answering.grade,
+    reporting.annotate,
+    reporting.report,
+    reporting.export,
     problems.problems,
     problems.fetch,
+    doctor.doctor,
+    cluster.submit,
+    registry.promote,
     training.stage,
 ):
     app.command()(command)
@@ -50,6 +56,8 @@ def spread_lists(arguments: list[str]) -> list[str]:
 def main() -> None:
     for name in ("MLFLOW_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
         os.environ.setdefault(name, "true")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         app(spread_lists(sys.argv[1:]), prog_name="caspo")
     except (CaspoError, OSError) as error:

@@ -25,9 +25,7 @@ _CORRECT = (
     "Do not mention the reference or the mistake. Reply with that step alone."
 )
 # Maths models box their conclusion whatever they are asked.
-_VERDICT = re.compile(
-    r"(?:verdict\W{1,6}(?:is\W+)?|\\boxed\{(?:\\text\{)?)(correct|wrong|incorrect)\b(?!\s+or\b)", re.I
-)
+_VERDICT = re.compile(r"(?:verdict\W{1,6}(?:is\W+)?|\\boxed\{(?:\\text\{)?)(correct|wrong|incorrect)\b(?! +or\b)", re.I)
 _NOT_THE_SOLVERS_VOICE = re.compile(
     r"\b(reference|ground truth|student|verdict|(new|earlier) steps?)\b|^>", re.I | re.M
 )

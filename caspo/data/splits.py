@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
@@ -29,6 +30,12 @@ class Splits:
 def question_key(problem: Problem) -> str:
     """Equal for questions that differ only in case, spacing, maths delimiters or closing punctuation."""
     return _LAYOUT.sub("", problem.question).casefold()
+
+
+def at_most(problems: list[Problem], limit: int | None) -> list[Problem]:
+    """A fixed sample, in the set's own order. The first rows would not do, as many sets are sorted by topic."""
+    kept = set(sorted((problem.id for problem in problems), key=partial(derive_seed, "limit"))[:limit])
+    return [problem for problem in problems if problem.id in kept]
 
 
 def split_problems(problems: list[Problem], tests: Iterable[Problem], data: DataSettings, seed: int) -> Splits:

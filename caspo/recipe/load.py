@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -89,7 +90,7 @@ def _read(source: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
             _read(f"{folder}{slash}{parent}" if beside else parent, (*within, source)),
             values | {"name": values.get("name")},
         )
-    stem = "".join(letter if letter.isalnum() or letter in "._" else "-" for letter in Path(source).stem)
+    stem = re.sub(r"[^\w.]", "-", re.sub(r"\.(ya?ml|json)$", "", Path(source).name))
     return values | {"name": values.get("name") or stem}
 
 

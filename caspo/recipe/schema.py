@@ -95,7 +95,7 @@ class SftSettings(Settings):
 class GenerateSettings(Settings):
     samples: PositiveInt = 4
     # One for each round; the last one repeats.
-    temperatures: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [0.7]
+    temperatures: list[NonNegativeFloat] = Field(default=[0.7], min_length=1)
     top_p: Share = 1.0
     max_tokens: PositiveInt = 2048
 

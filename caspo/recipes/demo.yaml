@@ -4,26 +4,26 @@ rounds: 2
 prompt: "{question}"
 data:
   train: word-problems
-  per_round: 128
+  per_round: 160
   validation_size: 100
   held_out_size: 200
 steps:
   delimiter: line
   max_tokens: 64
 sft:
-  problems: 64
+  problems: 32
   learning_rate: 1e-4
   batch_size: 4
 generate:
-  samples: 3
+  samples: 2
   temperatures: [0.7]
   max_tokens: 192
 critic:
   kind: reference
 train:
-  learning_rate: 4e-5
+  learning_rate: 5e-5
   nll_weight: 5
-  batch_size: 12
+  batch_size: 8
   pack_tokens: 1024
 evaluate:
   strategies: [greedy, cat]

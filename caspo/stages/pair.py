@@ -59,7 +59,7 @@ def pair(run: Run, round_: int) -> None:
         }
     say(
         f"{job.path}: {outcomes['wrong']} wrong and {outcomes['unsure']} unsure pairs; "
-        f"{draft.stats['unknown_rate']:.0%} of steps unknown; {draft.stats['steps_per_solution']:.1f} steps per solution"
+        f"{draft.stats['unknown_rate']:.0%} of steps unknown; {draft.stats['steps_per_solution']:.1f} steps a solution"
         + f"; {outcomes['too_long']} pairs too long"
         * bool(outcomes["too_long"])
     )

@@ -53,13 +53,16 @@ def prepare(run: Run) -> None:
     job = run.store.job("prepare", settings)
     if not job.done():
         from caspo.data.sources import load_problems, load_test_sets
-        from caspo.data.splits import split_problems
+        from caspo.data.splits import at_most, split_problems
 
         tests = load_test_sets(data.test, data)
         everything_tested = (problem for problems in tests.values() for problem in problems)
         splits = split_problems(load_problems(data.train, data), everything_tested, data, run.recipe.seed)
         check_worked_solutions(run.recipe, splits.train)
-        tests = {name: problems[: data.test_limit] for name, problems in (tests or {HELD_OUT: splits.held_out}).items()}
+        tests = {
+            name: at_most(problems, data.test_limit)
+            for name, problems in (tests or {HELD_OUT: splits.held_out}).items()
+        }
         with job.drafting() as draft:
             draft.write("train", splits.train)
             draft.write("validation", splits.validation)

@@ -88,6 +88,8 @@ def _join_group(folder: Path, settings: TrainSettings) -> None:
         torch.cuda.set_device(number)
     backend = "nccl" if cuda else "gloo"
     torch.distributed.init_process_group(backend, f"file://{folder}/group", PATIENCE, settings.ranks, number)
+    # On a CPU it would compile this, which needs a compiler and leaves a lock that hangs later runs if it is killed.
+    deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
     deepspeed.init_distributed(backend)
 
 

@@ -64,7 +64,7 @@ def warm_up(start: Path, problems: list[Problem], recipe: Recipe, out: Path) -> 
             use_cpu=device.type == "cpu" and not settings.zero,
             bf16=dtype == torch.bfloat16,
             fp16=dtype == torch.float16,
-            activation_checkpointing=settings.gradient_checkpointing,
+            gradient_checkpointing=settings.gradient_checkpointing,
             deepspeed=zero_config(settings, dtype) | automatic if settings.zero else None,
             dataset_kwargs={"skip_prepare_dataset": True},
             dataloader_pin_memory=False,

@@ -1,6 +1,7 @@
 """Loads the model to train, and saves it as a plain transformers folder."""
 
 import shutil
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,9 @@ from torch import Tensor
 
 from caspo.attention import load_model
 from caspo.recipe.schema import LoraSettings, TrainSettings
+
+# The new names are unknown to the version of transformers that SGLang pins.
+warnings.filterwarnings("ignore", "`gradient_checkpointing.*` is deprecated")
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 _TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.jinja"]

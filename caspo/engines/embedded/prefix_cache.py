@@ -11,7 +11,7 @@ Tokens = tuple[int, ...]
 
 
 class PrefixCache:
-    """States are [layers, 2, heads, tokens, width]. In sorted order, a sequence's best match is one of its neighbours."""
+    """States are [layers, 2, heads, tokens, width]. In sorted order, a sequence's best match is a neighbour."""
 
     def __init__(self, max_tokens: int) -> None:
         self._room = max_tokens

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ARGS ?=
+
+.PHONY: run test lint test-distributed test-engines test-services test-cluster test-gpu images lock
+
+run: .venv/local  ## the demo; or `make run ARGS="smoke --set seed=1"`
+	$(BIN)/caspo run $(ARGS)
+
+test: .venv/dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-distributed: .venv/dev  ## two real DeepSpeed ranks
+	$(BIN)/pytest tests/distributed $(ARGS)
+
+test-engines test-services test-cluster: test-%: .venv/dev
+	tests/$*/run
+
+test-gpu: .venv/dev
+	$(BIN)/python benchmarks/gpu.py $(ARGS)
+
+images:  ## REGISTRY=... [TAG=...] [FLAVOUR=cpu]
+	images/build
+
+lock: .venv/dev  ## records the versions now in .venv
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "CASPO needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/local .venv/dev: .venv/%: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$*]'
+	touch $@

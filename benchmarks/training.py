@@ -1,0 +1,150 @@
+"""Pairs per second of tree-packed DPO against TRL's DPOTrainer, reference pass included.
+
+Pairs are cut from real solutions (ProcessBench): one at the first wrong step, and one at half of the steps before it.
+Each trainer runs in a process of its own, timed from loaded weights to the last update.
+"""
+
+import argparse
+import json
+import multiprocessing
+import random
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from caspo.codec import Codec, user_message
+from caspo.models import model_folder
+from caspo.recipe.schema import PAPER_PROMPT, TrainSettings
+from caspo.records import Pair, Problem
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def cut_pairs(rows: list[dict[str, Any]], codec: Codec, rng: random.Random) -> list[Pair]:
+    """The data has no second step to prefer, so one of equal length is borrowed from the other solutions.
+
+    As in a real round, an unsure step's alternative follows it up to some token, and a correction need not.
+    """
+    words = [token for row in rows for token in codec.encode("\n\n".join(row["steps"]))]
+    pairs = []
+    for row in rows:
+        prefix = codec.chat_ids(user_message(PAPER_PROMPT, Problem(row["id"], row["problem"], "")))
+        prompt, unsure = len(prefix), rng.sample(range(row["label"]), (row["label"] + rng.randrange(2)) // 2)
+        for index, text in enumerate(row["steps"][: row["label"] + 1]):
+            step = codec.encode(text + "\n\n")
+            other = words[(start := rng.randrange(len(words) - len(step))) : start + len(step)]
+            if index == row["label"]:
+                pairs.append(Pair(row["id"], "wrong", prefix, other, step, prompt, "", "", ""))
+            elif index in unsure:
+                fork = rng.randrange(len(step))
+                pairs.append(Pair(row["id"], "unsure", prefix, step, step[:fork] + other[fork:], prompt, "", "", ""))
+            prefix = prefix + step
+    return pairs
+
+
+def _measured(started: float) -> dict[str, float]:
+    import torch
+
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
+        return {"seconds": time.perf_counter() - started, "peak_gb": torch.cuda.max_memory_allocated() / 1e9}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return {"seconds": time.perf_counter() - started, "peak_gb": peak / 1e9}
+
+
+def time_ours(folder: Path, pairs: list[Pair], batch_size: int) -> dict[str, float]:
+    import torch
+
+    from caspo.training.checkpoints import State
+    from caspo.training.trainer import Trainer
+
+    cuda = torch.cuda.is_available()
+    settings = TrainSettings(
+        batch_size=batch_size, nll_weight=0, pack_tokens=4096 if cuda else 1024, device="cuda" if cuda else "cpu"
+    )
+    trainer = Trainer(folder, pairs, settings, seed=0)
+    if cuda:  # compiling the attention kernel is a fixed cost that a real round would not notice
+        list(trainer.steps(State(), "warm-up"))
+    started = time.perf_counter()
+    list(trainer.steps(State(), "ours"))
+    return _measured(started)
+
+
+def time_trl(folder: Path, pairs: list[Pair], batch_size: int, at_once: int, precompute: bool) -> dict[str, float]:
+    import torch
+    from trl_peer import trl_trainer
+
+    from caspo.devices import load_causal_lm
+
+    cuda = torch.cuda.is_available()
+    model = load_causal_lm(folder, torch.float32, "sdpa")
+    reference = None if precompute else load_causal_lm(folder, torch.bfloat16 if cuda else torch.float32, "sdpa")
+    options = {
+        "per_device_train_batch_size": at_once,
+        "gradient_accumulation_steps": batch_size // at_once,
+        "precompute_ref_log_probs": precompute,
+        "optim": "adamw_torch_fused",
+        "use_cpu": not cuda,
+        "bf16": cuda,
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        started = time.perf_counter()
+        trl_trainer(model, reference, folder, pairs, Path(scratch), **options).train()
+        return _measured(started)
+
+
+def in_new_process(function: Any, *arguments: Any) -> dict[str, float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return dict(pool.submit(function, *arguments).result())
+
+
+def compare(
+    folder: Path, pairs: list[Pair], batch_size: int, candidates: list[tuple[int, bool]], trial: int
+) -> dict[str, Any]:
+    """TRL's candidate settings are tried on `trial` of the pairs, and the fastest then runs on all."""
+    sample, trials = random.Random(0).sample(pairs, min(trial, len(pairs))), {}
+    for candidate in candidates if len(candidates) > 1 else []:
+        trials[candidate] = in_new_process(time_trl, folder, sample, batch_size, *candidate)["seconds"]
+        print(
+            f"TRL at (pairs at once, precomputed reference) = {candidate}: {trials[candidate]:.1f} s", file=sys.stderr
+        )
+    best = min(candidates, key=lambda candidate: trials.get(candidate, 0))
+    ours, peer = (
+        in_new_process(time_ours, folder, pairs, batch_size),
+        in_new_process(time_trl, folder, pairs, batch_size, *best),
+    )
+    return {
+        "unit": "pairs per second",
+        "pairs": len(pairs),
+        "trl_settings": {"pairs_at_once": best[0], "precomputed_reference": best[1]},
+        "peak_gb": {"ours": round(ours["peak_gb"], 2), "peer": round(peer["peak_gb"], 2)},
+        "ours": len(pairs) / ours["seconds"],
+        "peer": len(pairs) / peer["seconds"],
+        "ratio": peer["seconds"] / ours["seconds"],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="fewer solutions, and only TRL's usual best settings")
+    parser.add_argument("--data", type=Path, default=DATA, help="a folder with steps/processbench_*.json")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--solutions", type=int, help="by default 12, or 4 with --quick")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    files = sorted(options.data.glob("steps/processbench_*.json"))
+    if not files:
+        parser.error(f"{options.data} has no steps/processbench_*.json; save Qwen/ProcessBench's splits there")
+    rng, folder = random.Random(options.seed), model_folder(options.model)
+    rows = [row for path in files for row in json.loads(path.read_bytes()) if row["label"] >= 0]
+    pairs = cut_pairs(rng.sample(rows, options.solutions or (4 if options.quick else 12)), Codec(folder), rng)
+    candidates = [(1, True)] if options.quick else [(1, True), (1, False), (2, True)]
+    print(json.dumps(compare(folder, pairs, 16, candidates, trial=4)))
+
+
+if __name__ == "__main__":
+    main()

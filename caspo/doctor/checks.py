@@ -1,0 +1,187 @@
+"""Model access, data, context lengths and memory."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from caspo.codec import context_length, model_config, user_message
+from caspo.data.sources import load_problems, load_test_sets
+from caspo.data.splits import at_most, split_problems
+from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
+from caspo.engines.factory import engine_kind
+from caspo.errors import CaspoError
+from caspo.models import model_folder
+from caspo.recipe.schema import EngineSettings, Recipe
+from caspo.records import Problem
+from caspo.stages.prepare import check_worked_solutions
+
+MEASURED_PROMPTS = 2000  # from each set
+TEMPLATE_TOKENS = 48  # an allowance for the chat template
+JUDGE_PROMPT_TOKENS = 160
+OLDEST_DRIVER = 580  # for CUDA 13, which SGLang and vLLM need
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def local_gpus() -> list[tuple[float, int]]:
+    """Each GPU's bytes of memory and its driver's major version."""
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = ["nvidia-smi", "--query-gpu=memory.total,driver_version", "--format=csv,noheader,nounits"]
+    rows = (
+        line.split(", ")
+        for line in subprocess.run(query, capture_output=True, text=True, timeout=30).stdout.splitlines()
+    )
+    return [(int(row[0]) * 2**20, int(row[1].split(".")[0])) for row in rows if len(row) == 2 and row[0].isdigit()]
+
+
+def _token_counts(folder: Path, texts: list[str]) -> list[int]:
+    from tokenizers import Tokenizer
+
+    if not (folder / "tokenizer.json").is_file():
+        raise CaspoError(f"{folder} has no tokenizer.json. Save the model's tokenizer there with transformers.")
+    return [len(each.ids) for each in Tokenizer.from_file(str(folder / "tokenizer.json")).encode_batch(texts)]
+
+
+def _context(folder: Path, engine: EngineSettings) -> int:
+    own = context_length(folder)
+    return min(engine.context_length or own, own)
+
+
+class _Doctor:
+    def __init__(self, recipe: Recipe, gpu_bytes: float | None) -> None:
+        self.recipe, self.gpu_bytes = recipe, gpu_bytes
+        self.checks: list[Check] = []
+        self.sets: dict[str, list[Problem]] = {}
+
+    def attempt(self, name: str, check: Callable[..., str], *arguments: Any) -> bool:
+        try:
+            self.checks.append(Check(name, True, check(*arguments)))
+        except CaspoError as error:
+            self.checks.append(Check(name, False, str(error)))
+        return self.checks[-1].ok
+
+    def model(self, model: str) -> str:
+        config = model_config(model_folder(model, weights=False))
+        return f"{model} is a {config.get('model_type')} model"
+
+    def data(self) -> str:
+        data = self.recipe.data
+        tests = load_test_sets(data.test, data)
+        tested = (problem for problems in tests.values() for problem in problems)
+        splits = split_problems(load_problems(data.train, data), tested, data, self.recipe.seed)
+        check_worked_solutions(self.recipe, splits.train)
+        self.sets = {**tests, "held-out": splits.held_out, "validation": splits.validation, "train": splits.train}
+        sizes = ", ".join(f"{len(problems)} {name}" for name, problems in self.sets.items() if problems)
+        return f"{sizes}; {len(splits.dropped)} dropped as repeats or test problems"
+
+    def _lengths(self, folder: Path, problems: list[Problem]) -> list[int]:
+        texts = [user_message(self.recipe.prompt, each)[0]["content"] for each in at_most(problems, MEASURED_PROMPTS)]
+        return [count + TEMPLATE_TOKENS for count in _token_counts(folder, texts)]
+
+    def context(self) -> str:
+        recipe, folder = self.recipe, model_folder(self.recipe.model, weights=False)
+        context, notes = _context(folder, recipe.engine), []
+        for name, problems in self.sets.items():
+            lengths = self._lengths(folder, problems)
+            training = name == "train"
+            limit = min(context, recipe.train.max_length) if training else context
+            budget = (recipe.generate if training else recipe.evaluate).max_tokens
+            if (over := sum(length >= limit for length in lengths)) > len(lengths) / 10:
+                remedy = "train.max_length" if limit < context else "engine.context_length, or choose a longer model"
+                raise CaspoError(f"{over} of {len(lengths)} {name} prompts alone fill {limit} tokens. Raise {remedy}.")
+            if tight := sum(length + budget > context for length in lengths):
+                notes.append(f"{tight} of {len(lengths)} {name} prompts leave under {budget} tokens")
+        return (
+            "; ".join([f"{context} tokens", *notes])
+            if notes
+            else f"every prompt and its solution fit in {context} tokens"
+        )
+
+    def judge_context(self) -> str:
+        judge, folder = self.recipe.critic.judge, model_folder(self.recipe.critic.judge.model, weights=False)
+        context, lengths = _context(folder, judge.engine), self._lengths(folder, self.sets["train"])
+        room = context - sorted(lengths)[len(lengths) // 2] - JUDGE_PROMPT_TOKENS - judge.max_tokens
+        if room < self.recipe.steps.max_tokens:
+            raise CaspoError(
+                f"The judge's {context} tokens leave no room for a step. Lower critic.judge.max_tokens, or choose a longer judge."
+            )
+        return f"{context} tokens leave {room} for the reference and the steps of a typical problem"
+
+    def judge_key(self) -> str:
+        judge = self.recipe.critic.judge
+        state = "set" if os.environ.get(judge.api_key_env) else "not set, so no key will be sent"
+        return f"{judge.model} at {judge.url}; {judge.api_key_env} is {state}"
+
+    def memory(self, model: str, engine: EngineSettings | None) -> str:
+        folder = model_folder(model, weights=False)
+        try:
+            shape = Shape.of(model_config(folder))
+        except KeyError as missing:
+            return f"not estimated, as its configuration has no {missing}"
+        needed = (
+            serving_bytes(shape, engine, _context(folder, engine))
+            if engine
+            else training_bytes(shape, self.recipe.train)
+        )
+        estimate = (
+            f"about {needed / GB:.0f} GB per GPU for {shape.parameters / 1e9:.1f} billion parameters (an estimate)"
+        )
+        if self.gpu_bytes and needed > self.gpu_bytes:
+            remedy = (
+                "Raise tensor_parallel."
+                if engine
+                else "Try train.zero=3, more train.ranks, gradient_checkpointing, offload or lora."
+            )
+            raise CaspoError(f"It needs {estimate}, and a GPU has {self.gpu_bytes / GB:.0f} GB. {remedy}")
+        return estimate
+
+
+def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]:
+    """Memory can fail only if `gpu_bytes` says how much one GPU has."""
+    doctor, judge = _Doctor(recipe, gpu_bytes), recipe.critic.judge
+    has_data = doctor.attempt("data", doctor.data)
+    if doctor.attempt("model", doctor.model, recipe.model):
+        if has_data:
+            doctor.attempt("context", doctor.context)
+        doctor.attempt("engine memory", doctor.memory, recipe.model, recipe.engine)
+        if recipe.rounds or recipe.sft.problems:
+            doctor.attempt("training memory", doctor.memory, recipe.model, None)
+    if recipe.rounds and recipe.critic.kind == "judge":
+        if judge.url:
+            doctor.attempt("judge", doctor.judge_key)
+        elif doctor.attempt("judge", doctor.model, judge.model):
+            if has_data:
+                doctor.attempt("judge context", doctor.judge_context)
+            doctor.attempt("judge memory", doctor.memory, judge.model, judge.engine)
+    return doctor.checks
+
+
+def gpus_needed(recipe: Recipe) -> int:
+    judging = recipe.critic.kind == "judge" and not recipe.critic.judge.url
+    engines = [recipe.engine, *([recipe.critic.judge.engine] if judging else [])]
+    return max(recipe.train.ranks, *(each.tensor_parallel * each.data_parallel for each in engines if not each.url), 1)
+
+
+def machine_checks(recipe: Recipe, gpus: list[tuple[float, int]]) -> Iterator[Check]:
+    """For a run on this machine."""
+    needed = gpus_needed(recipe)
+    if gpus or (needed > 1 and recipe.train.device != "cpu"):
+        remedy = (
+            ""
+            if len(gpus) >= needed
+            else ". Lower its parallelism, or check a cluster with --namespace or --gpu-memory"
+        )
+        yield Check("GPUs", not remedy, f"the recipe uses {needed} and this machine has {len(gpus)}{remedy}")
+    if gpus and engine_kind(recipe.engine) != "transformers":
+        driver = gpus[0][1]
+        yield Check("driver", driver >= OLDEST_DRIVER, f"R{driver}; SGLang and vLLM need R{OLDEST_DRIVER} or newer")

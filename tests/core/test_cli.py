@@ -1,0 +1,99 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from caspo.doctor.checks import machine_checks, recipe_checks
+from caspo.doctor.memory import GB, Shape, training_bytes
+from caspo.recipe.load import load_recipe
+from tests.loop import sets
+
+QWEN_7B = {
+    "num_hidden_layers": 28,
+    "hidden_size": 3584,
+    "intermediate_size": 18944,
+    "num_attention_heads": 28,
+    "num_key_value_heads": 4,
+    "vocab_size": 152064,
+}
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        ("caspo.cli.app", "torch transformers pydantic pyarrow mlflow kfp boto3 sympy"),
+        (
+            "caspo.stages.sequence, caspo.stages.pair, caspo.stages.report, caspo.doctor.checks",
+            "torch transformers kfp",
+        ),
+        ("caspo.method.search, caspo.method.pairs, caspo.method.steps", "torch pyarrow caspo.store caspo.engines"),
+    ],
+)
+def test_light_modules_import_no_heavy_ones(modules, unwanted):
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"], text=True)
+    assert not set(unwanted.split()) & set(loaded.split())
+
+
+def test_grade_prints_each_row_in_order_with_correct_set(tmp_path, caspo):
+    rows = [{"id": 1, "gold": "1/2", "response": "\\boxed{0.5}", "correct": False}, {"gold": 3, "response": ""}]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    status, output, _ = caspo("grade", tmp_path / "rows.jsonl")
+    assert (status, list(map(json.loads, output.splitlines()))) == (
+        0,
+        [rows[0] | {"correct": True}, rows[1] | {"correct": False}],
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "deno"], "one of: demo"),
+        (["run", "--set", "round=1"], "Did you mean rounds"),
+        (["run", "--set", "data.train=absent.csv"], "absent.csv"),
+        (["run", "--set", "data.train=problems.csv"], "--set sft.problems=0 --set critic.kind=rollout"),
+        (["run", "--out", "problems.csv"], "is a file"),
+        (["stage", "train", "--out", "out"], "needs --round"),
+        (["stage", "train", "--out", "out", "--round", "1"], "has not been made yet"),
+        (["stage", "generate", "--out", "out", "--round", "1", "--shard", "1"], "from 0 to 0"),
+        (["stage", "trian", "--out", "out"], "The stages are"),
+        (["solve", "Why?", "--model", "./absent"], "config.json"),
+        (["solve", "Why?", "--model", "./absent", "--strategy", "best"], "choose from"),
+        (["grade", "problems.csv"], "line 2: there is no gold"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(tmp_path, monkeypatch, caspo, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "problems.csv").write_text("question,answer\n" + "".join(f"What is {n} + 0?,{n}\n" for n in range(9)))
+    status, output, error = caspo(*arguments)
+    assert (status, output, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_doctor_passes_a_sound_recipe_and_names_each_fault(tiny_model, caspo):
+    assert caspo("doctor", "smoke", *sets(f"model={tiny_model}"))[0] == 0
+    faults = sets(f"model={tiny_model}", "train.max_length=20", "critic.kind=judge", "critic.judge.model=./absent")
+    status, output, error = caspo("doctor", "smoke", *faults, "--gpu-memory", 1)
+    assert status == 2 and "Raise train.max_length" in output
+    assert "Mend: context, engine memory, training memory, judge." in error
+
+
+def test_doctor_minds_the_judges_context(tiny_model):
+    recipe = load_recipe("smoke", [f"model={tiny_model}", "critic.kind=judge", f"critic.judge.model={tiny_model}"])
+    assert [check.name for check in recipe_checks(recipe) if not check.ok] == ["judge context"]
+
+
+def test_a_7b_model_fits_four_80_gb_gpus_but_not_one():
+    shape, recipe = Shape.of(QWEN_7B), load_recipe("qwen2.5-math-7b")
+    assert shape.parameters == pytest.approx(7.61e9, rel=0.002)
+    assert (
+        training_bytes(shape, recipe.train)
+        < 80 * GB
+        < training_bytes(shape, recipe.train.model_copy(update={"ranks": 1}))
+    )
+
+
+def test_too_few_gpus_and_an_old_driver_are_named():
+    recipe = load_recipe("qwen2.5-math-7b", ["engine.kind=sglang"])
+    assert [check.name for check in machine_checks(recipe, [(80 * GB, 535)] * 2) if not check.ok] == ["GPUs", "driver"]
+    assert all(check.ok for check in machine_checks(recipe, [(80 * GB, 580)] * 4))

@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+from caspo.method.pairs import build_pairs
+from caspo.recipe.schema import PairSettings
+from caspo.records import Solution, Span, Step
+
+SURE = Step("sure", [10], 0.1, 0.9, Span("other", [11]), "correct")
+UNSURE = Step("unsure", [20, 21], 0.9, 0.4, Span("other", [20, 22]), "correct")
+WRONG = Step("wrong", [30], 0.1, 0.9, label="wrong", correction=Span("right", [31]))
+LATER = Step("later", [40], 0.9, 0.1, Span("other", [41]))
+
+
+def pairs_of(*solutions, max_length=100, **settings):
+    made = [Solution("p", number, [1, 2], list(steps), "end") for number, steps in enumerate(solutions)]
+    return build_pairs(made, 0.5, PairSettings(**settings), max_length)
+
+
+def test_the_three_cases_and_nothing_after_an_error():
+    pairs, outcomes = pairs_of([SURE, UNSURE, WRONG, LATER])
+    assert [(pair.kind, pair.prefix_ids, pair.chosen_ids, pair.rejected_ids) for pair in pairs] == [
+        ("unsure", [1, 2, 10], [20, 21], [20, 22]),
+        ("wrong", [1, 2, 10, 20, 21], [31], [30]),
+    ]
+    assert outcomes == {"confident": 1, "unsure": 1, "wrong": 1, "after_error": 1}
+
+
+def test_unknown_and_uncorrected_steps_are_counted_and_give_no_pair():
+    same = replace(WRONG, token_ids=[32], correction=Span("wrong\n", [33]))
+    pairs, outcomes = pairs_of([replace(UNSURE, label="unknown")], [replace(WRONG, correction=None)], [same])
+    assert (pairs, outcomes) == ([], {"unknown": 1, "no_correction": 2})
+
+
+def test_an_alternative_that_is_also_correct_can_be_dropped():
+    step = replace(UNSURE, alternative_label="correct")
+    assert pairs_of([step]) == ([], {"correct_alternative": 1})
+    assert len(pairs_of([step], drop_correct_alternatives=False)[0]) == 1
+
+
+def test_samples_that_share_a_step_give_its_pair_once():
+    assert pairs_of([UNSURE, SURE], [UNSURE, WRONG])[1] == {"unsure": 1, "confident": 1, "wrong": 1}
+
+
+def test_an_overlong_pair_is_dropped_and_counted_and_never_cut():
+    pairs, outcomes = pairs_of([UNSURE, WRONG], max_length=4)
+    assert [pair.chosen_ids for pair in pairs] == [[20, 21]]
+    assert outcomes == {"unsure": 1, "too_long": 1}

@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from caspo.data.splits import at_most, question_key, split_problems
+from caspo.evaluation import metrics
+from caspo.recipe.data import DataSettings
+from caspo.records import Problem
+
+PROBLEMS = [Problem(str(number), f"What is ${number} + 0.5$?", str(number)) for number in range(50)]
+
+
+@given(st.permutations(PROBLEMS), st.integers(0, 99))
+def test_splits_share_nothing_and_validation_depends_on_neither_seed_nor_order(problems, seed):
+    splits, other = split_problems(problems, [], DataSettings(), seed), split_problems(PROBLEMS, [], DataSettings(), 0)
+    assert sorted(splits.train + splits.validation + splits.held_out, key=PROBLEMS.index) == PROBLEMS
+    assert (splits.validation, splits.held_out) == (other.validation, other.held_out)
+    assert len(splits.validation) == len(splits.held_out) == 10
+
+
+def test_repeats_and_test_problems_are_dropped_with_their_reason():
+    repeats = [Problem("a", "what is 1+0.5", "1"), Problem("b", "What is \\(2 + 0.5\\).", "3")]
+    splits = split_problems(PROBLEMS + repeats, [Problem("t", "WHAT IS 3 + 0.5?", "3")], DataSettings(test=["t"]), 0)
+    assert {each.id: each.reason for each in splits.dropped} == {
+        "3": "in a test set",
+        "a": "repeated",
+        "b": "repeated with another answer",
+    }
+    assert (len(splits.train), splits.held_out) == (40, [])
+    assert question_key(replace(PROBLEMS[0], question="1.5 + 2")) != question_key(
+        replace(PROBLEMS[0], question="15 + 2")
+    )
+
+
+def test_a_limit_samples_the_whole_set_and_a_larger_one_keeps_the_same_problems():
+    assert set(at_most(PROBLEMS, 5)) < set(at_most(PROBLEMS, 10)) != set(PROBLEMS[:10])
+    assert at_most(PROBLEMS, None) == PROBLEMS
+
+
+def test_intervals():
+    assert metrics.wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert metrics.wilson_interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
+    difference, interval = metrics.paired_difference([1] * 20 + [0] * 80, [0] * 5 + [1] * 35 + [0] * 60)
+    assert (difference, *interval) == pytest.approx((0.15, 0.0533, 0.2408), abs=1e-4)
+    assert metrics.paired_difference([1] * 4, [1] * 4)[1][0] < -0.3
+
+
+def test_calibration_error_and_auc():
+    assert metrics.calibration_error([0.95, 1.0, 0.2, 0.2], [1, 0, 0, 0]) == pytest.approx((0.475 + 0.2) / 2)
+    steps = [(0.9, "correct"), (0.5, "correct"), (0.5, "wrong"), (0.1, "wrong"), (1.0, "unknown")]
+    assert (metrics.step_auc(steps), metrics.step_auc(steps[:2])) == (0.875, None)

@@ -1,0 +1,239 @@
+import math
+import os
+import signal
+from dataclasses import replace
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn.functional import logsigmoid
+
+from caspo.errors import CaspoError
+from caspo.recipe.schema import TrainSettings
+from caspo.records import Problem
+from caspo.store.artifacts import Store
+from caspo.training import scoring, tree_attention
+from caspo.training.checkpoints import Checkpoints, State
+from caspo.training.loss import pair_losses
+from caspo.training.packing import micro_batches, pack, plan_batches, tree_size
+from caspo.training.trainer import Trainer
+from caspo.training.weights import load_trainable
+from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random_pairs
+
+CPU = torch.device("cpu")
+PAIRS = random_pairs(4)
+
+
+def settings(**changes):
+    return TrainSettings(**{"device": "cpu", "learning_rate": 1e-3, "batch_size": 4, "pack_tokens": 40} | changes)
+
+
+def plain_scores(model, pairs):
+    def score(prefix, ids):
+        return plain_logprobs(model, prefix, ids)[range(len(ids)), ids].sum()
+
+    return torch.stack(
+        [
+            torch.stack([score(pair.prefix_ids, pair.chosen_ids), score(pair.prefix_ids, pair.rejected_ids)])
+            for pair in pairs
+        ]
+    )
+
+
+def packed_loss(folder, reference, chosen):
+    """The model, with the gradients of its packed loss on PAIRS, and that loss."""
+    model = load_trainable(folder, torch.float32, chosen, 0)
+    policy = scoring.TreeScorer(model)(model, pack(PAIRS, list(range(len(PAIRS)))), CPU)
+    loss = pair_losses(policy, reference.float(), torch.tensor([len(pair.chosen_ids) for pair in PAIRS]), chosen)[
+        0
+    ].mean()
+    loss.backward()
+    return model, loss.item()
+
+
+def assert_same_gradients(ours, theirs):
+    for (name, one), other in zip(ours.named_parameters(), theirs.parameters(), strict=True):
+        torch.testing.assert_close(one.grad, other.grad.float(), atol=2e-5, rtol=1e-3, msg=name)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 6))
+def test_each_target_is_predicted_from_exactly_its_own_prefix(seed, problems):
+    pairs = random_pairs(problems, seed, longest=4)
+    packed = pack(pairs, list(range(len(pairs))))
+    assert len(packed.tokens) == tree_size(pairs, packed.pairs)
+    found = {}
+    for read, token, owner in zip(packed.target_reads, packed.target_ids, packed.target_owners, strict=True):
+        pair, node = pairs[owner // 2], packed.reads[read]
+        seen = [key for key in range(node + 1) if node < packed.ends[key]]
+        assert [packed.tokens[key] for key in seen] == pair.prefix_ids + found.setdefault(owner, [])
+        assert [packed.positions[key] for key in seen] == list(range(len(seen)))
+        found[owner].append(token)
+    assert [found[owner] for owner in sorted(found)] == [
+        ids for pair in pairs for ids in (pair.chosen_ids, pair.rejected_ids)
+    ]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 12), st.integers(5, 120), st.integers(1, 4), st.integers(1, 20))
+def test_every_pair_is_trained_once_and_ranks_get_equal_numbers_of_micro_batches(seed, problems, limit, ranks, size):
+    pairs, trained = random_pairs(problems, seed), []
+    for batch in plan_batches(pairs, size, seed):
+        shares = micro_batches(pairs, batch, limit, ranks)
+        assert len(batch) <= size and len(shares) == ranks and len({len(share) for share in shares}) == 1
+        groups = [group for share in shares for group in share]
+        assert all(tree_size(pairs, group) <= limit or len(group) == 1 for group in groups)
+        trained += [index for group in groups for index in group]
+    assert sorted(trained) == list(range(len(pairs)))
+
+
+@pytest.mark.parametrize("checkpointing", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "changes"), [("llama", {"tie_word_embeddings": True}), ("qwen2", {}), ("mistral", {"sliding_window": 5})]
+)
+def test_packed_loss_and_gradients_match_an_unpacked_computation(tmp_path, monkeypatch, kind, changes, checkpointing):
+    monkeypatch.setattr(scoring, "CHUNK_LOGITS", 448 * 7)
+    monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 16)
+    plain = plain_model(make_model(tmp_path, kind, **changes))
+    policy = plain_scores(plain, PAIRS)
+    reference = policy.detach() + torch.linspace(-5, 5, policy.numel()).view(2, -1).T.flip(0) * torch.tensor([1, -2])
+    change = policy - reference
+    likelihood = policy[:, 0] / torch.tensor([len(pair.chosen_ids) for pair in PAIRS])
+    expected = (-logsigmoid(0.3 * (change[:, 0] - change[:, 1])) - 0.5 * likelihood).mean()
+    expected.backward()
+    model, loss = packed_loss(
+        tmp_path, reference, settings(beta=0.3, nll_weight=0.5, gradient_checkpointing=checkpointing)
+    )
+    assert loss == pytest.approx(expected.item(), abs=1e-4)
+    assert_same_gradients(model, plain)
+
+
+@pytest.mark.parametrize("kind", ["llama", "qwen2"])
+def test_packed_loss_and_gradients_match_trl_on_the_same_ids(tmp_path, kind):
+    from benchmarks.trl_peer import trl_trainer
+
+    policy, reference = make_model(tmp_path / "policy", kind), make_model(tmp_path / "reference", kind, seed=1)
+    theirs = trl_trainer(
+        plain_model(policy, "float32"),
+        plain_model(reference, "float32"),
+        policy,
+        PAIRS,
+        tmp_path,
+        use_cpu=True,
+        bf16=False,
+    )
+    expected = theirs.compute_loss(theirs.model, theirs.data_collator(list(theirs.train_dataset)))
+    expected.backward()
+    model, loss = packed_loss(policy, plain_scores(plain_model(reference), PAIRS).detach(), settings(nll_weight=0))
+    assert loss == pytest.approx(expected.item(), abs=1e-4)
+    assert abs(loss - math.log(2)) > 0.01
+    assert_same_gradients(model, theirs.model)
+
+
+@pytest.mark.filterwarnings("ignore:flex_attention called without")
+def test_the_block_sparse_mask_gives_the_same_scores_as_the_dense_one(tmp_path):
+    from torch.nn.attention.flex_attention import flex_attention
+
+    pairs, scores = random_pairs(6, longest=20), []
+    for attention in (
+        tree_attention.dense_attention,
+        lambda *tree: tree_attention.flex_attention(*tree, flex_attention),
+    ):
+        model = load_trainable(make_model(tmp_path, "mistral", sliding_window=30), torch.float32, settings(), 0)
+        with torch.no_grad():
+            scores.append(scoring.TreeScorer(model, attention)(model, pack(pairs, list(range(len(pairs)))), CPU))
+    torch.testing.assert_close(*scores, atol=1e-3, rtol=0)
+
+
+def trained(folder, chosen, store=None, pairs=PAIRS, job_settings=None):
+    trainer = Trainer(folder, pairs, chosen, seed=0)
+    if store:
+        return trainer, trainer.run(Checkpoints(store.job("train", job_settings or {}), chosen), "train").log
+    state = State()
+    list(trainer.steps(state, "train"))
+    return trainer, state.log
+
+
+@pytest.mark.parametrize("lora", [None, {"rank": 4}])
+def test_the_first_dpo_loss_is_ln_2_training_widens_the_margin_and_the_saved_model_keeps_it(tmp_path, lora):
+    start = make_model(tmp_path / "start", attention_dropout=0.5)
+    trainer, log = trained(start, settings(epochs=4, lora=lora))
+    assert log[0]["dpo_loss"] == pytest.approx(math.log(2), abs=1e-5)
+    assert log[-1]["margin"] > 0.1 and log[-1]["accuracy"] == 1
+    assert log[-1]["margin"] == pytest.approx(log[-1]["chosen_reward"] - log[-1]["rejected_reward"], abs=1e-5)
+    trainer.save(tmp_path / "saved")
+    in_memory = trainer.scorer(trainer.model, pack(PAIRS, list(range(len(PAIRS)))), CPU)
+    torch.testing.assert_close(
+        plain_scores(plain_model(tmp_path / "saved"), PAIRS).float(), in_memory, atol=1e-3, rtol=0
+    )
+
+
+def test_micro_batches_add_up_to_the_whole_batch(tiny_model):
+    small, whole = (trained(tiny_model, settings(batch_size=10, pack_tokens=limit))[1][0] for limit in (10, 1000))
+    assert small["tokens"] > whole["tokens"]
+    assert [small[key] for key in ("loss", "gradient_norm")] == pytest.approx(
+        [whole["loss"], whole["gradient_norm"]], rel=1e-4
+    )
+
+
+@pytest.fixture
+def terminate_once(monkeypatch):
+    """Sends this process SIGTERM during the second update."""
+    update, sent = Trainer._update, []
+
+    def interrupted(self, batch, state, rate):
+        sent.append(len(state.log))
+        if sent == [0, 1]:
+            os.kill(os.getpid(), signal.SIGTERM)
+        update(self, batch, state, rate)
+
+    monkeypatch.setattr(Trainer, "_update", interrupted)
+    return sent
+
+
+def test_sigterm_saves_and_training_resumes_to_the_same_weights(tiny_model, tmp_path, terminate_once):
+    with pytest.raises(SystemExit, match="143"):
+        trained(tiny_model, settings(epochs=2), Store(str(tmp_path)))
+    resumed, log = trained(tiny_model, settings(epochs=2), Store(str(tmp_path)))
+    assert terminate_once == list(range(6))
+    unbroken, whole_log = trained(tiny_model, settings(epochs=2))
+    assert log == whole_log
+    torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
+
+
+def test_reference_scores_of_other_settings_are_never_resumed(tiny_model, tmp_path, terminate_once):
+    with pytest.raises(SystemExit):
+        trained(tiny_model, settings(), Store(str(tmp_path)), job_settings={"model": "one"})
+    other = make_model(tmp_path / "other", seed=1)
+    _, log = trained(other, settings(), Store(str(tmp_path)), job_settings={"model": "other"})
+    assert log == trained(other, settings())[1]
+
+
+def test_a_loss_that_is_not_finite_stops_training(tiny_model):
+    trainer = Trainer(tiny_model, PAIRS, settings(), 0)
+    trainer.model.model.norm.weight.data[0] = math.nan
+    with pytest.raises(CaspoError, match="not finite at update 1"):
+        list(trainer.steps(State(), "train"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "cause"),
+    [
+        ("granite", {"logits_scaling": 4.0}, "rescales"),
+        ("gemma2", {"head_dim": 16}, "capped"),
+        ("mamba", {}, "cannot|honour"),
+    ],
+)
+def test_a_model_that_the_tree_would_get_wrong_is_refused(tmp_path, kind, changes, cause):
+    with pytest.raises(CaspoError, match=cause):
+        trained(make_model(tmp_path, kind, **changes), settings())
+
+
+def test_an_sft_example_has_one_bos_one_end_and_no_loss_on_the_prompt(tiny_codec):
+    from caspo.recipe.load import load_recipe
+    from caspo.training.sft import IGNORED, example
+
+    problem = replace(Problem("p", "Why?", "2"), solution="1 + 1 = 2")
+    made = example(problem, tiny_codec, load_recipe("demo"))
+    learned = [label for label in made["labels"] if label != IGNORED]
+    assert made["input_ids"].count(BOS) == 1 and learned.index(EOT) == len(learned) - 1
+    assert tiny_codec.decode(learned) == "1 + 1 = 2\nThe answer is \\boxed{2}."

@@ -1,0 +1,145 @@
+"""Two real DeepSpeed ranks on the CPU, through the train stage."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from caspo.recipe.load import load_recipe
+from caspo.stages.run import Run
+from caspo.stages.sequence import run_stage
+from caspo.store.artifacts import Store
+from tests.loop import sets
+from tests.tiny import make_model, plain_model, random_pairs
+
+# Trees of unequal size, several micro-batches on each rank, and some rank left with none of its own.
+PAIRS = random_pairs(7)
+COMMON = [
+    "sft.problems=0",
+    "tracking.enabled=false",
+    "train.device=cpu",
+    "train.learning_rate=1e-3",
+    "train.batch_size=6",
+]
+TWO = ["train.ranks=2", "train.pack_tokens=30"]
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return make_model(tmp_path_factory.mktemp("model"), "qwen2", tie_word_embeddings=True)
+
+
+def ready_to_train(folder, model, *overrides):
+    run = Run(load_recipe("smoke", [f"model={model}", *COMMON, *overrides]), Store(str(folder)))
+    with run.store.job("round-0/validate", {}).drafting() as draft:
+        draft.stats = {"accepted": True}
+    with run.store.job("round-1/pair", {}).drafting() as draft:
+        draft.write("pairs", PAIRS)
+        draft.stats = {"stop": None}
+    return run
+
+
+def trained(folder, model, *overrides):
+    run = ready_to_train(folder, model, *overrides)
+    run_stage(run, "train", 1)
+    return run.store.require("round-1/train")
+
+
+def weights(artifact):
+    return load_file(artifact.fetch() / "model.safetensors")
+
+
+def logits(folder):
+    return plain_model(folder)(torch.tensor([PAIRS[-1].prefix_ids])).logits
+
+
+def column(artifact, key):
+    return [entry[key] for entry in artifact.stats["log"]]
+
+
+@pytest.mark.parametrize(
+    ("shared", "zero"),
+    [
+        ([], ["train.zero=2"]),
+        ([], ["train.zero=3", "train.gradient_checkpointing=true"]),
+        ([], ["train.zero=2", "train.offload=true"]),
+        (["train.lora.rank=4"], ["train.zero=3", "train.offload=true"]),
+    ],
+)
+def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, model, shared, zero):
+    plain, spread = trained(tmp_path / "plain", model, *shared), trained(tmp_path / "zero", model, *shared, *TWO, *zero)
+    for key in ("loss", "gradient_norm", "margin"):
+        assert column(spread, key) == pytest.approx(column(plain, key), rel=1e-3, abs=1e-4)
+    assert (logits(plain.fetch()) - logits(model)).abs().max() > 0.1
+    torch.testing.assert_close(logits(spread.fetch()), logits(plain.fetch()), atol=2e-3, rtol=0)
+
+
+@pytest.mark.parametrize(("precision", "zero", "dtype"), [("bf16", 3, torch.bfloat16), ("fp16", 2, torch.float16)])
+def test_half_precision_follows_float32(tmp_path, model, precision, zero, dtype):
+    plain = trained(tmp_path / "plain", model)
+    half = trained(tmp_path / "half", model, *TWO, f"train.zero={zero}", f"train.precision={precision}")
+    assert column(half, "dpo_loss")[0] == pytest.approx(0.6931, abs=1e-3)
+    for key in ("loss", "gradient_norm"):
+        assert column(half, key) == pytest.approx(column(plain, key), rel=0.05)
+    assert {tensor.dtype for tensor in weights(half).values()} == {dtype}
+
+
+def test_training_ended_by_sigterm_and_then_by_kill_resumes_to_the_same_weights(tmp_path, model):
+    overrides = [*TWO, "train.zero=3", "train.epochs=12", "train.checkpoint_minutes=0.002"]
+    run, reached = ready_to_train(tmp_path / "broken", model, *overrides), 0
+    command = [sys.executable, "-m", "caspo", "stage", "train", "smoke", "--round", "1", "--out", run.uri]
+    command += sets(f"model={model}", *COMMON, *overrides)
+
+    def saved_updates():
+        names = [folder.name for folder in Path(run.uri).glob("checkpoints/*/*/*/*")]
+        return max((int(name.partition("-")[2]) for name in names), default=0)
+
+    for sent, status in [(signal.SIGTERM, 143), (signal.SIGKILL, -9)]:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+            while saved_updates() < reached + 3 and process.poll() is None:
+                time.sleep(0.02)
+            os.kill(process.pid, sent)
+            output = process.communicate(timeout=120)[0].decode()  # returns only when the ranks have gone too
+        assert process.returncode == status, output
+        assert ("resuming after update" in output) == bool(reached)
+        reached = saved_updates()
+    assert not run.store.find("round-1/train")
+    run_stage(run, "train", 1)
+    resumed, unbroken = run.store.require("round-1/train"), trained(tmp_path / "unbroken", model, *overrides)
+    assert resumed.stats["log"] == unbroken.stats["log"]
+    torch.testing.assert_close(weights(resumed), weights(unbroken), atol=0, rtol=0)
+    assert not run.store.backend.keys("checkpoints")
+
+
+def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
+    model = make_model(tmp_path / "model", "granite", logits_scaling=4.0)
+    run = ready_to_train(tmp_path / "out", model)
+    status, _, error = caspo(
+        "stage",
+        "train",
+        "smoke",
+        "--round",
+        1,
+        "--out",
+        run.uri,
+        *sets(f"model={model}", *COMMON, *TWO, "train.zero=2"),
+    )
+    assert status == 2 and "rescales or caps its logits" in error
+
+
+def test_the_whole_loop_runs_with_two_ranks_the_warm_up_included(tmp_path, caspo):
+    from tests.loop import write_recipe
+
+    status, _, error = caspo(
+        "run", write_recipe(tmp_path), "--out", tmp_path / "out", *sets("rounds=1", "train.ranks=2", "train.zero=3")
+    )
+    assert status == 0, error
+    first, second = json.loads((tmp_path / "out/summary.json").read_text())["rounds"]
+    assert first["validation"]["boxed"] > 0.5 and second["pairs"]["wrong"] > 0
