@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,24 +25,32 @@ def _located(model: str) -> str:
     return model
 
 
-def _is_local(model: str) -> bool:
+def _is_stored(model: str) -> bool:
+    """A folder or an s3:// URI, as opposed to a hub id."""
     return Path(model).expanduser().exists() or model.startswith(("/", ".", "~")) or model.count("/") > 1
 
 
-def _from_s3(uri: str) -> Path:
-    stage_uri, _, folder = uri.rstrip("/").rpartition("/")
-    parent, _, stage = stage_uri.rpartition("/")
-    artifact = Store(parent).find(stage) if parent.count("/") >= 2 else None
-    if artifact and artifact.manifest.folder == folder:
-        return artifact.fetch()
-    backend = open_backend(uri)
-    return backend.fetch("", dict.fromkeys(backend.keys(""), ""))
+def _from_store(location: str, weights: bool) -> Path:
+    """A model that a run made is checked against its manifest."""
+    backend = open_backend(location)
+    artifact = None
+    if made := re.fullmatch(r"(.*[^/])/([^/]+)/([0-9a-f]{12})/?", backend.uri()):
+        artifact = Store(made[1]).find(made[2])
+    if made and artifact and artifact.manifest.folder == made[3]:
+        return artifact.fetch(name for name in artifact.manifest.files if _wanted(name, weights))
+    names = backend.keys("") if location.startswith("s3://") else []
+    return backend.fetch("", {name: "" for name in names if _wanted(name, weights)})
 
 
+def _wanted(name: str, weights: bool) -> bool:
+    return weights or not name.endswith(".safetensors")
+
+
+@cache
 def _from_hub(model: str, weights: bool) -> Path:
     from huggingface_hub import snapshot_download
 
-    patterns = [pattern for pattern in _FILES if weights or pattern != "*.safetensors"]
+    patterns = [pattern for pattern in _FILES if _wanted(pattern, weights)]
     try:
         return Path(snapshot_download(model, allow_patterns=patterns, ignore_patterns=["*/*"]))
     except Exception as error:  # the client raises its own errors, its HTTP library's and the system's
@@ -51,14 +60,10 @@ def _from_hub(model: str, weights: bool) -> Path:
         ) from error
 
 
-@cache
 def model_folder(model: str, weights: bool = True) -> Path:
-    """Without `weights`, a hub model's configuration and tokenizer alone are fetched."""
+    """Without `weights`, the configuration and tokenizer alone are fetched."""
     model = _located(model)
-    if model.startswith("s3://"):
-        folder = _from_s3(model)
-    else:
-        folder = Path(model).expanduser().resolve() if _is_local(model) else _from_hub(model, weights)
+    folder = (_from_store if _is_stored(model) else _from_hub)(model, weights)
     if not (folder / "config.json").is_file():
         raise CaspoError(
             f"{model} has no config.json. Give a model's folder, such as one named in a run's summary.json."
@@ -71,10 +76,11 @@ def model_folder(model: str, weights: bool = True) -> Path:
 def model_identity(model: str) -> str:
     """Changes when a local model's files do. Large files are sampled throughout, to keep a resumed run quick."""
     model = _located(model)
-    if model.startswith("s3://") or not _is_local(model):
+    if model.startswith("s3://") or not _is_stored(model):
         return model
     digest = hashlib.sha256()
-    for path in sorted(path for pattern in _FILES for path in model_folder(model).glob(pattern) if path.name != CARD):
+    folder = model_folder(model, weights=False)
+    for path in sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.name != CARD):
         size = path.stat().st_size
         with path.open("rb") as file:
             for offset in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
@@ -86,5 +92,5 @@ def model_identity(model: str) -> str:
 def model_card(model: str) -> dict[str, Any]:
     """The recipe settings stored with a model that CASPO trained; empty for any other."""
     model = _located(model)
-    data = open_backend(model).read(CARD) if model.startswith("s3://") or _is_local(model) else None
+    data = open_backend(model).read(CARD) if _is_stored(model) else None
     return json.loads(data)["settings"] if data else {}

@@ -8,7 +8,7 @@ RECIPE = {
     "extends": "demo",
     "rounds": 2,
     "data": {"per_round": 12, "validation_size": 24, "held_out_size": 6},
-    "sft": {"problems": 480, "learning_rate": 8e-3, "batch_size": 8},
+    "sft": {"problems": 800, "learning_rate": 3e-3, "batch_size": 4},
     "generate": {"samples": 2, "max_tokens": 64, "temperatures": [0.7, 1.0]},
     "train": {"learning_rate": 1e-4, "batch_size": 8, "device": "cpu"},
     "search": {"paths": 3},

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import JsonFlag, ModelOption, Overrides
-from caspo.cli.output import print_results, print_table
+from caspo.cli.output import only_results_on_stdout, print_results, print_table
 from caspo.errors import CaspoError
 
 STRATEGIES = "greedy, cot, self-consistency, adaptive-consistency, deepconf, dipt, cat, avg@K or pass@K"
@@ -25,7 +25,8 @@ def solve(
     from caspo import answering
 
     recipe = answering.recipe_for(model, [*(overrides or []), f"evaluate.strategies={json.dumps([strategy])}"])
-    result = asyncio.run(answering.solve(recipe, question, strategy))
+    with only_results_on_stdout():
+        result = asyncio.run(answering.solve(recipe, question, strategy))
     if as_json:
         print(json.dumps(result))
         return
@@ -54,7 +55,8 @@ def evaluate(
     strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
     recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
     sets = {name: at_most(problems, limit) for name, problems in load_test_sets(benchmark, recipe.data).items()}
-    results = asyncio.run(answering.evaluate(recipe, sets))
+    with only_results_on_stdout():
+        results = asyncio.run(answering.evaluate(recipe, sets))
     if as_json:
         print(json.dumps(results))
     else:

@@ -1,7 +1,14 @@
 """Results, on standard output."""
 
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
+
+
+def only_results_on_stdout() -> AbstractContextManager[Any]:
+    """DeepSpeed and others print their notes there."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import Overrides, RecipeArgument
-from caspo.cli.output import print_results
+from caspo.cli.output import only_results_on_stdout, print_results
 from caspo.errors import CaspoError
 
 OUT_HELP = "A folder or s3:// prefix for everything that the run makes."
@@ -30,7 +30,8 @@ def run(
 
     variant = f"-{digest_of(sorted(overrides))[:6]}" if overrides else ""
     store = Store(out or f"runs/{loaded.name}{variant}")
-    run_all(Run(loaded, store))
+    with only_results_on_stdout():
+        run_all(Run(loaded, store))
     summary = json.loads(store.backend.read("summary.json") or "")
     print_results(all_results(summary))
     if summary["stopped"]:

@@ -26,9 +26,7 @@ _CORRECT = (
 )
 # Maths models box their conclusion whatever they are asked.
 _VERDICT = re.compile(r"(?:verdict\W{1,6}(?:is\W+)?|\\boxed\{(?:\\text\{)?)(correct|wrong|incorrect)\b(?! +or\b)", re.I)
-_NOT_THE_SOLVERS_VOICE = re.compile(
-    r"\b(reference|ground truth|student|verdict|(new|earlier) steps?)\b|^>", re.I | re.M
-)
+_NOT_THE_SOLVERS_VOICE = re.compile(r"\b(reference|ground truth|student|verdict|(new|earlier) steps?)\b", re.I)
 
 
 def _quote(text: str) -> str:
@@ -95,7 +93,9 @@ class JudgeCritic:
         first = next(iter(split(pieces, settings)), slice(0, 0))
         text = "".join(pieces[first]).strip()
         cut_short = first.stop >= min(settings.max_tokens, self.recipe.critic.judge.max_tokens - 1)
-        if not text or cut_short or _NOT_THE_SOLVERS_VOICE.search(text):
+        question = self.problem.question.lower()  # which may itself be about students, or a reference angle
+        leaks = any(found[0].lower() not in question for found in _NOT_THE_SOLVERS_VOICE.finditer(text))
+        if not text or cut_short or leaks or text.startswith(">"):
             return None
         last = last_boxed(text) is not None
         if last and not rule_named(self.problem.rule).grade(self.problem.answer, text):

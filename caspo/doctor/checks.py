@@ -113,7 +113,8 @@ class _Doctor:
         room = context - sorted(lengths)[len(lengths) // 2] - JUDGE_PROMPT_TOKENS - judge.max_tokens
         if room < self.recipe.steps.max_tokens:
             raise CaspoError(
-                f"The judge's {context} tokens leave no room for a step. Lower critic.judge.max_tokens, or choose a longer judge."
+                f"The judge's {context} tokens leave no room for a step. "
+                "Lower critic.judge.max_tokens, or choose a judge with a longer context."
             )
         return f"{context} tokens leave {room} for the reference and the steps of a typical problem"
 

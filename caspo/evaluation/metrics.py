@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean
 
-from caspo.records import Label
+from caspo.records import Attempt, Label
 
 Z = 1.959964  # for 95% intervals
 BINS = 10
+COLLAPSE = 0.2  # this much of a fall in the share of finished answers means a broken model
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:
@@ -29,6 +30,17 @@ def paired_difference(before: Sequence[float], after: Sequence[float]) -> tuple[
     mean = sum(changes) / count
     spread = Z * sqrt(((sum(change**2 for change in changes) + 1) / count - mean**2) / count)
     return fmean(changes), (max(mean - spread, -1.0), min(mean + spread, 1.0))
+
+
+def clearly_worse(before: Sequence[Attempt], after: Sequence[Attempt]) -> bool:
+    """Whether accuracy fell by more than chance explains, or the model broke in a way that low accuracy would hide."""
+
+    def finished(attempts: Sequence[Attempt]) -> list[float]:
+        return [float(each.answer is not None and each.branches[each.best].status == "finished") for each in attempts]
+
+    _, (_, accuracy) = paired_difference([each.score for each in before], [each.score for each in after])
+    _, (_, finishing) = paired_difference(finished(before), finished(after))
+    return accuracy < 0 or finishing < -COLLAPSE
 
 
 @dataclass(frozen=True)

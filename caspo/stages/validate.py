@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from caspo.evaluation.metrics import paired_difference
+from caspo.evaluation.metrics import clearly_worse, paired_difference
 from caspo.evaluation.results import attempt_all, summarise
 from caspo.method.confidence import fit_search_threshold
 from caspo.models import CARD
@@ -36,12 +36,12 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
         draft.stats = {"result": result, "search_threshold": threshold, "accepted": True, "start": None, "change": None}
         message = f"{job.path}: {result['accuracy']:.1%} right, {result['boxed']:.0%} boxed"
         if start:
-            before = [attempt.score for attempt in start.validation.read("attempts", Attempt)]
-            difference, interval = paired_difference(before, [attempt.score for attempt in attempts])
-            change = {"difference": difference, "interval": interval}
-            draft.stats |= {"start": start.number, "change": change, "accepted": interval[1] >= 0}
+            before = list(start.validation.read("attempts", Attempt))
+            difference, interval = paired_difference(*([each.score for each in made] for made in (before, attempts)))
+            change, worse = {"difference": difference, "interval": interval}, clearly_worse(before, attempts)
+            draft.stats |= {"start": start.number, "change": change, "accepted": not worse}
             message += f", {100 * difference:+.1f} points on round {start.number}"
-            message += "" if interval[1] >= 0 else ". That is clearly worse, so nothing will be built on it"
+            message += ". That is clearly worse, so nothing will be built on it" * worse
     say(message)
 
 

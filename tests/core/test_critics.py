@@ -176,3 +176,9 @@ def test_a_long_reference_gives_way_to_the_answer_and_a_hopeless_prompt_is_unkno
     assert labels(judged(tiny_codec, judge, problem)) == ["correct", "wrong", None]
     assert "The answer is 23" in judge.prompts[0]
     assert labels(judged(tiny_codec, ScriptedJudge("", longest=10))) == ["unknown"] * 3
+
+
+def test_a_correction_may_speak_of_a_student_if_the_problem_does(tiny_codec):
+    judge = ScriptedJudge("Each student gets 23.")
+    assert judged(tiny_codec, judge, Problem("p", "How many for each student?", "23")).steps[1].correction
+    assert not judged(tiny_codec, judge).steps[1].correction

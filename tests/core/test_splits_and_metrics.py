@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from caspo.data.splits import at_most, question_key, split_problems
 from caspo.evaluation import metrics
 from caspo.recipe.data import DataSettings
-from caspo.records import Problem
+from caspo.records import Attempt, Branch, Problem
 
 PROBLEMS = [Problem(str(number), f"What is ${number} + 0.5$?", str(number)) for number in range(50)]
 
@@ -51,3 +51,14 @@ def test_calibration_error_and_auc():
     assert metrics.calibration_error([0.95, 1.0, 0.2, 0.2], [1, 0, 0, 0]) == pytest.approx((0.475 + 0.2) / 2)
     steps = [(0.9, "correct"), (0.5, "correct"), (0.5, "wrong"), (0.1, "wrong"), (1.0, "unknown")]
     assert (metrics.step_auc(steps), metrics.step_auc(steps[:2])) == (0.875, None)
+
+
+@pytest.mark.parametrize(
+    ("right", "finished", "worse"), [(48, 100, False), (30, 100, True), (50, 85, False), (50, 55, True)]
+)
+def test_a_round_is_clearly_worse_only_beyond_chance(right, finished, worse):
+    def attempts(right, finished):
+        branches = [[Branch([], "finished" if index < finished else "truncated", "1", 1, 1)] for index in range(100)]
+        return [Attempt("p", "1", 1, 1, each, 0, float(index < right)) for index, each in enumerate(branches)]
+
+    assert metrics.clearly_worse(attempts(50, 100), attempts(right, finished)) == worse
