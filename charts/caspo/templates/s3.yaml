@@ -51,7 +51,7 @@ spec:
                   - -c
                   - |
                     ask() { echo "$1" | timeout 20 weed shell -master=127.0.0.1:9333 -filer=127.0.0.1:8888; }
-                    until ask s3.bucket.list | grep -q "^ *$BUCKET[[:space:]]"; do
+                    until ask s3.bucket.list | grep -q " ${BUCKET}[[:space:]]size"; do
                       ask "s3.bucket.create -name $BUCKET"
                       sleep 1
                     done
