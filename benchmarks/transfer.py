@@ -33,15 +33,15 @@ SCRIPTS = {
 }
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and peak resident memory in MB."""
+def measure(command: list[str]) -> tuple[float, float, float]:
+    """Seconds, processor seconds, and peak resident memory in MB."""
     started = time.perf_counter()
     process = subprocess.Popen(command)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise SystemExit(f"{command[0]} exited with {process.returncode}")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def compare(location: str, work: Path, megabytes: int, repeats: int, aws: str) -> dict[str, dict[str, float]]:
@@ -76,7 +76,8 @@ def compare(location: str, work: Path, megabytes: int, repeats: int, aws: str) -
         name: {
             "upload_seconds": round(median(up[0] for up, _ in made), 2),
             "download_seconds": round(median(down[0] for _, down in made), 2),
-            "peak_mb": round(max(memory for pair in made for _, memory in pair)),
+            "cpu_seconds": round(median(up[1] + down[1] for up, down in made), 2),
+            "peak_mb": round(max(memory for pair in made for *_, memory in pair)),
         }
         for name, made in runs.items()
     }
