@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -61,18 +62,20 @@ class Server:
         raise self._failure(f"was not ready after {START_SECONDS} seconds")
 
     def _failure(self, what: str) -> CaspoError:
-        """The cause is often a worker's error, far above the last line, so the whole log is kept."""
-        text = self.log.read_text(errors="replace")
-        kept = self.log.parent.with_suffix(".log")
-        kept.touch(mode=0o600)
-        kept.write_text(text)
-        lines = text.splitlines()
-        errors = [line for line in lines if "Error: " in line or ": error: " in line]
-        shown = "\n".join(line[:400] for line in list(dict.fromkeys(errors))[:6] or lines[-12:])
         return CaspoError(
-            f"{self.name} {what}:\n{shown}\nIts log is {kept}. Check the engine's options; if memory ran out, "
+            f"{self.name} {what}:\n{self._last_words} Check the engine's options; if memory ran out, "
             "lower memory_fraction or context_length, or raise tensor_parallel."
         )
+
+    @cached_property
+    def _last_words(self) -> str:
+        """The cause is often a worker's error, far above the last line, so the whole log is kept."""
+        text = self.log.read_text(errors="replace")
+        with tempfile.NamedTemporaryFile("w", prefix="caspo-engine-", suffix=".log", delete=False) as kept:
+            kept.write(text)
+        lines = text.splitlines()
+        errors = list(dict.fromkeys(line for line in lines if "Error: " in line or ": error: " in line))
+        return "\n".join([*(line[:400] for line in errors[-6:] or lines[-12:]), f"Its log is {kept.name}."])
 
 
 @contextmanager
@@ -86,7 +89,8 @@ def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]
         launch, config, log = plan(Path(private)), Path(private, "config.yaml"), Path(private, "log")
         # In a file, because other users of the machine can read a command line and reach loopback.
         options = launch.options | {"host": HOST, "port": port, "api_key": key}
-        config.write_text(yaml.safe_dump({option.replace("_", "-"): value for option, value in options.items()}))
+        flags = {option.replace("_", "-"): value for option, value in options.items()}
+        config.write_text(yaml.safe_dump(flags, sort_keys=False))  # the later of two spellings of a flag wins
         with log.open("wb") as output:
             process = subprocess.Popen(
                 [*PYTHON, "caspo.engines.keeper", *PYTHON, *launch.command, "--config", str(config)],

@@ -9,6 +9,7 @@ from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
 from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, WEIGHTS_OFFSET
+from caspo.engines.weights import UNKNOWN
 from caspo.recipe.schema import EngineSettings
 from caspo.records import Trace
 
@@ -69,8 +70,10 @@ class VLLM:
         }
         answer = await self.endpoint.call("/v1/completions", body, tokens=request.max_tokens)
         choice = answer["choices"][0]
-        rows, weights = [], 0
+        rows, weights = [], UNKNOWN
         for token, table in zip(choice["token_ids"], choice["logprobs"]["top_logprobs"], strict=True):
+            if None in table.values():  # NaN, in JSON
+                return served.Reply(Trace(), 0, weights)
             logprob = table.pop(f"token_id:{token}")
             # Sorted by value, what is left is the runner-up and the plugin's two positive numbers.
             others = sorted((value, name) for name, value in table.items())

@@ -6,18 +6,24 @@ import sys
 
 import pytest
 
+from caspo.cli.training import stage
 from caspo.codec import Codec
 from caspo.engines.protocol import Request
 from caspo.models import model_folder
-from caspo.records import Solution
+from caspo.records import Pair, Solution
 from caspo.stages.run import Run
+from caspo.store.artifacts import Store
 from tests.engines.reference import assert_exact, logprobs_of
 from tests.engines.servers import Opened
 from tests.engines.tiny import make_model
 
 
+def assignments(settings):
+    return [f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in settings.items()]
+
+
 def caspo(folder, *arguments, settings):
-    overrides = [part for key, value in settings.items() for part in ("--set", f"{key}={json.dumps(value)}")]
+    overrides = [f"--set={each}" for each in assignments(settings)]
     command = [sys.executable, "-m", "caspo", *arguments, "--out", str(folder / "run"), *overrides]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-4000:]
@@ -26,12 +32,8 @@ def caspo(folder, *arguments, settings):
 
 def stages(folder, *calls, settings):
     """In this process, which saves loading the libraries for each."""
-    from caspo.cli.training import stage
-
-    overrides = [f"{key}={json.dumps(value)}" for key, value in settings.items()]
     for name, round_ in calls:
-        stage(name, str(folder / "run"), "smoke", overrides, None if round_ is None else float(round_))
-    return Run.open(str(folder / "run"))
+        stage(name, str(folder / "run"), "smoke", assignments(settings), None if round_ is None else float(round_))
 
 
 @pytest.mark.only("sglang")
@@ -57,19 +59,26 @@ def test_a_judge_on_vllm_labels_the_steps(tmp_path, settings):
     recipe = {"model": str(policy), "sft.problems": 0, "engine.kind": "transformers", "tracking.enabled": False}
     recipe |= {"critic.kind": "judge", "critic.judge.model": str(judge), "critic.judge.engine": settings.model_dump()}
     recipe |= {"critic.judge.max_tokens": 4, "data.per_round": 2, "generate.max_tokens": 16}
-    run = stages(tmp_path, ("prepare", None), ("validate", 0), ("generate", 1), settings=recipe)
-    said = caspo(tmp_path, "stage", "critique", "--recipe", "smoke", "--round", "1", settings=recipe)
+    stages(tmp_path, ("prepare", None), ("validate", 0), ("generate", 1), settings=recipe)
+    said = caspo(tmp_path, "stage", "critique", "smoke", "--round", "1", settings=recipe)
     assert "Starting vLLM" in said
-    solutions = list(run.read_shards("round-1/critique", "solutions", Solution))
+    solutions = list(Run.open(str(tmp_path / "run")).read_shards("round-1/critique", "solutions", Solution))
     assert {step.label for solution in solutions for step in solution.steps} == {"correct"}
 
 
 @pytest.mark.only("sglang")
 def test_a_model_saved_by_two_zero_3_ranks_is_the_same_in_sglang(tmp_path, settings):
-    start = make_model(tmp_path / "start", context_length=1024)
-    recipe = {"model": str(start), "train.zero": 3, "train.ranks": 2, "sft.problems": 4, "tracking.enabled": False}
-    run = stages(tmp_path, ("prepare", None), ("sft", None), settings=recipe)
-    codec = Codec(model_folder(run.model(0)))
+    start = make_model(tmp_path / "start")
+    recipe = {"model": str(start), "sft.problems": 0, "tracking.enabled": False}
+    recipe |= {"train.zero": 3, "train.ranks": 2, "train.device": "cpu", "train.learning_rate": 0.01}
+    store = Store(str(tmp_path / "run"))
+    with store.job("round-0/validate", {}).drafting() as draft:
+        draft.stats = {"accepted": True}
+    with store.job("round-1/pair", {}).drafting() as draft:
+        draft.write("pairs", [Pair(str(n), "wrong", [70, 71 + n], [80, 81], [82], 2, "", "", "") for n in range(4)])
+        draft.stats = {"stop": None}
+    stages(tmp_path, ("train", 1), settings=recipe)
+    codec = Codec(store.require("round-1/train").fetch())
     request = Request(codec.encode("a trained model"), 8, temperature=1)
     with Opened(codec, settings) as generate:
         completion = generate(request)
