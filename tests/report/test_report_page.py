@@ -174,3 +174,10 @@ def test_an_axis_holds_every_value(values, whole):
 def test_a_long_curve_is_thinned_to_means():
     points = thinned([(x, x % 2) for x in range(100 * MOST_POINTS)])
     assert (len(points), {y for _, y in points}) == (MOST_POINTS, {0.5})
+
+
+def test_a_round_rejected_for_not_finishing_is_not_blamed_on_accuracy(run):
+    evidence = evidence_of(run)
+    assert "−35.0 points" in next(cautions(evidence))
+    evidence.rounds[2]["change"] = {"difference": 0.0, "interval": [-0.1, 0.1]}
+    assert next(cautions(evidence)).endswith("far fewer answers than round 1.")
