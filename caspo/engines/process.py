@@ -64,7 +64,7 @@ class Server:
     def _failure(self, what: str) -> CaspoError:
         return CaspoError(
             f"{self.name} {what}:\n{self._last_words} Check the engine's options; if memory ran out, "
-            "lower memory_fraction or context_length, or raise tensor_parallel."
+            "change memory_fraction, lower context_length or raise tensor_parallel."
         )
 
     @cached_property

@@ -18,7 +18,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def settings():
-    return EngineSettings(kind=KIND, device="cpu", max_in_flight=8, memory_fraction=0.1, options=OPTIONS)
+    # The options bound each cache. vLLM wants its whole share of memory to be free, while SGLang counts against its
+    # share whatever any process on the machine allocates while it loads.
+    share = 0.1 if KIND == "vllm" else 0.99
+    return EngineSettings(kind=KIND, device="cpu", max_in_flight=8, memory_fraction=share, options=OPTIONS)
 
 
 @pytest.fixture(scope="session")
