@@ -1,0 +1,28 @@
+from tests.cluster import kube
+from tests.cluster.conftest import NAMESPACE
+
+
+def test_an_upgrade_uploads_what_changed_and_keeps_the_credentials(installed, install, kfp):
+    before = kube.secret(NAMESPACE, "caspo-credentials")
+    install("gpu.sharedMemory=300Mi")
+    assert "300Mi" in kfp.compiled("caspo-train")
+    assert len(kfp.versions("caspo-train")) == 2
+    assert kube.secret(NAMESPACE, "caspo-credentials") == before
+
+
+def test_data_outlives_the_release(installed, install, kfp, s3, mlflow):
+    s3.put_object(Bucket="caspo", Key="kept", Body=b"kept")
+    mlflow.create_registered_model("kept")
+    versions = len(kfp.versions("caspo-train"))
+    kube.helm(NAMESPACE, "uninstall", "caspo", "--wait", "--cascade=foreground")
+    kinds = "deployments,services,configmaps,secrets,persistentvolumeclaims,roles,clusterroles,networkpolicies"
+    left = kube.shell("kubectl", "get", kinds, "-n", NAMESPACE, "-l", "app.kubernetes.io/instance=caspo", "-o", "name")
+    assert sorted(left.split()) == [
+        "persistentvolumeclaim/caspo-mlflow",
+        "persistentvolumeclaim/caspo-s3",
+        "secret/caspo-credentials",
+    ]
+    install("gpu.sharedMemory=300Mi")
+    assert s3.get_object(Bucket="caspo", Key="kept")["Body"].read() == b"kept"
+    assert mlflow.get_registered_model("kept").name == "kept"
+    assert len(kfp.versions("caspo-train")) == versions
