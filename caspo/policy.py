@@ -83,10 +83,10 @@ class Solver:
             trace += more.trace
 
     def step_at(self, token_ids: list[int], start: int) -> Span:
-        """The tokens from `start` to the end of the step that they are in."""
+        """The tokens from `start` to the end of the step that they are in, with the rest as its tail."""
         pieces = self.codec.pieces(token_ids)
         end = next(span.stop for span in split(pieces, self.recipe.steps) if span.stop > start)
-        return Span("".join(pieces[start:end]), token_ids[start:end])
+        return Span("".join(pieces[start:end]), token_ids[start:end], token_ids[end:])
 
     def _has_ended(self, token_ids: list[int]) -> bool:
         return bool(token_ids) and token_ids[-1] in self.codec.end_ids

@@ -55,6 +55,7 @@ class Span:
 
     text: str
     token_ids: list[int]
+    tail_ids: list[int] = field(default_factory=list)  # what follows it to the end of a right solution, if known
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ class Pair:
     prefix_text: str  # the steps before the pair, without the prompt
     chosen_text: str
     rejected_text: str
+    tail_ids: list[int] = field(default_factory=list)  # follows the chosen step, for the likelihood term alone
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ def random_pairs(problems=3, seed=0, longest=9):
         for _ in range(1 + problem % 4):
             chosen = tokens()
             rejected = [*chosen[: rng.randrange(len(chosen))], 20, *tokens(0)]
-            pairs.append(Pair(str(problem), "unsure", prefix, chosen, rejected, prompt, "", "", ""))
+            tail = tokens() if len(pairs) % 3 == 1 else []
+            pairs.append(Pair(str(problem), "unsure", prefix, chosen, rejected, prompt, "", "", "", tail))
             prefix = prefix + chosen
     return pairs

@@ -1,7 +1,8 @@
-"""A critic without a model. It checks arithmetic exactly and against a worked solution, and never guesses."""
+"""A critic without a model. It checks arithmetic exactly and against a worked solution, and accuses only on proof."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from caspo.codec import Codec
@@ -58,12 +59,11 @@ class Reference:
             return "wrong"
         if not calculation.exact:
             return "unknown"
-        available = self.given | {earlier.stated for earlier in work[:index]}
-        available |= {operand for theirs in self.calculations for operand in theirs.operands}
         if terms and self._is_part_of_the_sum(terms):
             return "correct"
-        if calculation.stated in self.results and set(calculation.operands) <= available:
-            return "correct"
+        if theirs := [each for each in self.calculations if each.stated == calculation.stated]:
+            # With other operands, the reference's value may be reached by another route or by coincidence.
+            return "correct" if any(set(each.operands) == set(calculation.operands) for each in theirs) else "unknown"
         carried = {calculation.stated}
         for later in work[index + 1 :]:
             carried |= {later.stated} if carried & set(later.operands) else set()
@@ -119,7 +119,11 @@ class ReferenceCritic:
         line, lines = self.reference.next_line(texts[: len(labels) - 1]), self.reference.lines
         if line is None or not self.reference.calculations:
             return Verdicts(labels)
-        return Verdicts(labels, written_step(lines[line], line == len(lines) - 1, self.codec, self.settings))
+        correction, *rest = (
+            written_step(lines[index], index == len(lines) - 1, self.codec, self.settings)
+            for index in range(line, len(lines))
+        )
+        return Verdicts(labels, replace(correction, tail_ids=[token for step in rest for token in step.token_ids]))
 
     async def check(self, solution: Solution, index: int, step: Span) -> Label:
         texts = [*(earlier.text for earlier in solution.steps[:index]), step.text]

@@ -28,6 +28,15 @@ def preference(step: Step, threshold: float, settings: PairSettings) -> Preferen
     return "unsure", own, step.alternative
 
 
+def _tail(solution: Solution, index: int) -> list[int]:
+    """What is known to lead from the chosen step to the right answer."""
+    step, later = solution.steps[index], solution.steps[index + 1 :]
+    if step.correction:
+        return step.correction.tail_ids
+    sound = solution.correct and all(each.label == "correct" for each in later)
+    return [token for each in later for token in each.token_ids] if sound else []
+
+
 def distinct_steps(solutions: Iterable[Solution]) -> Iterator[tuple[Solution, int]]:
     """Each step once, however many of a problem's samples took it after the same prefix."""
     problem, seen = None, set[tuple[int, ...]]()
@@ -58,6 +67,7 @@ def build_pairs(
             outcomes["too_long"] += 1
             continue
         outcomes[kind] += 1
+        tail = _tail(solution, index) if settings.tails else []
         pairs.append(
             Pair(
                 problem_id=solution.problem_id,
@@ -69,6 +79,7 @@ def build_pairs(
                 prefix_text="".join(step.text for step in solution.steps[:index]),
                 chosen_text=chosen.text,
                 rejected_text=rejected.text,
+                tail_ids=tail if len(prefix_ids) + len(chosen.token_ids) + len(tail) <= max_length else [],
             )
         )
     return pairs, outcomes

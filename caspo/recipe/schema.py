@@ -124,6 +124,7 @@ class PairSettings(Settings):
     quantile: Annotated[float, Field(gt=0, le=0.5)] = 0.25
     rejected: Literal["step", "token"] = "step"
     drop_correct_alternatives: bool = True
+    tails: bool = False  # the likelihood term also covers the rest of the right solution, where that is known
 
 
 class LoraSettings(Settings):
@@ -180,7 +181,7 @@ class EvaluateSettings(Settings):
 class TrackingSettings(Settings):
     enabled: bool = True  # the server is MLFLOW_TRACKING_URI, or mlflow.db in the working folder
     experiment: str = "caspo"
-    register_as: str | None = None  # a model name in the MLflow registry
+    register_as: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None  # a name in the MLflow registry
 
 
 class Recipe(Settings):

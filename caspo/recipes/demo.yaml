@@ -4,7 +4,7 @@ rounds: 2
 prompt: "{question}"
 data:
   train: word-problems
-  per_round: 160
+  per_round: 144
   validation_size: 100
   held_out_size: 200
 steps:
@@ -20,6 +20,8 @@ generate:
   max_tokens: 192
 critic:
   kind: reference
+pairs:
+  tails: true
 train:
   learning_rate: 5e-5
   nll_weight: 5

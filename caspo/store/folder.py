@@ -48,8 +48,8 @@ class FolderBackend:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """On the store's own file system, so that `put` is a rename."""
-        (self.root / ".scratch").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.root / ".scratch") as name:
+        self.root.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".scratch-", dir=self.root) as name:
             yield Path(name)
 
     def put(self, folder: Path, prefix: str) -> None:

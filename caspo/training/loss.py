@@ -9,14 +9,14 @@ from caspo.recipe.schema import TrainSettings
 METRICS = ("loss", "dpo_loss", "chosen_reward", "rejected_reward", "margin", "accuracy", "chosen_logprob")
 
 
-def pair_losses(policy: Tensor, reference: Tensor, chosen_lengths: Tensor, settings: TrainSettings) -> Tensor:
-    """[len(METRICS), pairs] from [pairs, 2] log-probabilities. Row 0 is the loss.
+def pair_losses(policy: Tensor, reference: Tensor, lengths: Tensor, settings: TrainSettings) -> Tensor:
+    """[len(METRICS), pairs] from the log-probabilities of (chosen, rejected, tail) and the reference's first two.
 
-    That is Equation 2 plus the chosen step's negative log-likelihood per token. Without the second term,
-    DPO can lower both sides of every pair and ruin the model.
+    Row 0 is the loss: Equation 2, plus the negative log-likelihood per token of the chosen step and its tail.
+    Without the second term, DPO can lower both sides of every pair and ruin the model.
     """
-    chosen_reward, rejected_reward = (settings.beta * (policy - reference)).unbind(dim=1)
+    chosen_reward, rejected_reward = (settings.beta * (policy[:, :2] - reference)).unbind(dim=1)
     margin = chosen_reward - rejected_reward
     dpo = -logsigmoid(margin)
-    loss = settings.dpo_weight * dpo - settings.nll_weight * policy[:, 0] / chosen_lengths
+    loss = settings.dpo_weight * dpo - settings.nll_weight * (policy[:, 0] + policy[:, 2]) / lengths
     return torch.stack([loss, dpo, chosen_reward, rejected_reward, margin, (margin > 0).to(loss.dtype), policy[:, 0]])

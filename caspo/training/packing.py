@@ -8,6 +8,8 @@ from itertools import groupby
 from caspo.method.prefixes import common_length
 from caspo.records import Pair
 
+PARTS = 3
+
 
 @dataclass(frozen=True)
 class Pack:
@@ -19,7 +21,7 @@ class Pack:
     ends: list[int]
     reads: list[int]  # the tokens whose logits the loss needs
     # One entry for each completion token: which of `reads` predicts it, its id, and whose it is
-    # (2 * i for the chosen side of the pack's pair i, and 2 * i + 1 for the rejected side).
+    # (PARTS * i, plus 0 for the chosen step of the pack's pair i, 1 for the rejected step and 2 for the tail).
     target_reads: list[int]
     target_ids: list[int]
     target_owners: list[int]
@@ -31,7 +33,7 @@ EMPTY_PACK = Pack([], [0], [0], [1], [0], [], [], [])
 
 def _inputs(pair: Pair) -> list[list[int]]:
     """A completion's last token predicts nothing, so it is not fed in."""
-    return [pair.prefix_ids + completion[:-1] for completion in (pair.chosen_ids, pair.rejected_ids)]
+    return [pair.prefix_ids + completion[:-1] for completion in (pair.chosen_ids + pair.tail_ids, pair.rejected_ids)]
 
 
 def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
@@ -44,8 +46,8 @@ def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
     path: list[int] = []  # the nodes of the previous row
     previous: list[int] = []
     targets = []
-    for owner in sorted(range(len(rows)), key=rows.__getitem__):
-        row, pair = rows[owner], pairs[indexes[owner // 2]]
+    for number in sorted(range(len(rows)), key=rows.__getitem__):
+        row, pair = rows[number], pairs[indexes[number // 2]]
         shared = common_length(previous, row)
         path[shared:] = range(len(tokens), len(tokens) + len(row) - shared)
         tokens += row[shared:]
@@ -53,10 +55,9 @@ def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
         ends += [0] * (len(row) - shared)
         for node in path:
             ends[node] = len(tokens)
-        completion = pair.rejected_ids if owner % 2 else pair.chosen_ids
-        targets += [
-            (node, token, owner) for node, token in zip(path[len(pair.prefix_ids) - 1 :], completion, strict=True)
-        ]
+        parts = [(1, pair.rejected_ids)] if number % 2 else [(0, pair.chosen_ids), (2, pair.tail_ids)]
+        wanted = [(token, PARTS * (number // 2) + part) for part, ids in parts for token in ids]
+        targets += [(node, *target) for node, target in zip(path[len(pair.prefix_ids) - 1 :], wanted, strict=True)]
         previous = row
     nodes, target_ids, owners = map(list, zip(*targets, strict=True))
     reads = {node: place for place, node in enumerate(sorted(set(nodes)))}

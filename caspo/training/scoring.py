@@ -10,7 +10,7 @@ from torch.utils.checkpoint import checkpoint
 
 from caspo.attention import Attend, forward
 from caspo.errors import CaspoError
-from caspo.training.packing import Pack
+from caspo.training.packing import PARTS, Pack
 from caspo.training.tree_attention import FLEX_BLOCK, dense_attention, flex_attention
 
 CHUNK_LOGITS = 1 << 26  # logits held at once
@@ -53,7 +53,7 @@ class TreeScorer:
         return logprobs
 
     def __call__(self, module: Any, pack: Pack, device: torch.device) -> Tensor:
-        """[pairs, 2]: the chosen and the rejected completion. `module` is the model or its DeepSpeed engine."""
+        """[pairs, 3]: the chosen step, the rejected step and the tail. `module` is the model or its DeepSpeed engine."""
         attention = self._attention or (flex_attention if device.type == "cuda" else dense_attention)
         length = len(pack.tokens)
         padding = 0 if attention is dense_attention else -length % FLEX_BLOCK
@@ -69,4 +69,4 @@ class TreeScorer:
                 "This model rescales or caps its logits, which tree training cannot honour. Choose another."
             )
         self._checked = self._checked or bool(pack.pairs)
-        return logprobs.new_zeros(2 * len(pack.pairs)).index_add(0, owners, logprobs).view(-1, 2)
+        return logprobs.new_zeros(PARTS * len(pack.pairs)).index_add(0, owners, logprobs).view(-1, PARTS)

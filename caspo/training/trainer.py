@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -29,6 +30,7 @@ def learning_rate(update: int, updates: int, settings: TrainSettings) -> float:
 class Trainer:
     def __init__(self, start: Path, pairs: Sequence[Pair], settings: TrainSettings, seed: int) -> None:
         self.start, self.pairs, self.settings = start, pairs, settings
+        self._without_tails = [replace(pair, tail_ids=[]) for pair in pairs]
         self.device = rank_device(settings.device)
         self.dtype = compute_dtype(settings, self.device)
         self.model = load_trainable(start, self.dtype if settings.zero else torch.float32, settings, seed)
@@ -39,28 +41,28 @@ class Trainer:
             plan_batches(pairs, settings.batch_size, derive_seed(seed, each)) for each in range(settings.epochs)
         ]
 
-    def _packs(self, batch: list[int]) -> list[Pack]:
-        groups = micro_batches(self.pairs, batch, self.settings.pack_tokens, self.settings.ranks)[rank()]
-        return [pack(self.pairs, group) for group in groups]
+    def _packs(self, pairs: Sequence[Pair], batch: list[int]) -> list[Pack]:
+        groups = micro_batches(pairs, batch, self.settings.pack_tokens, self.settings.ranks)[rank()]
+        return [pack(pairs, group) for group in groups]
 
     def _score(self, packed: Pack) -> torch.Tensor:
         with self.optimizer.precision():
             return self.scorer(self.optimizer.module, packed, self.device)
 
     def _score_reference(self, batch: list[int], state: State) -> None:
+        rows: list[tuple[int, list[float]]] = []
         with torch.no_grad():
-            rows = [
-                row for each in self._packs(batch) for row in zip(each.pairs, self._score(each).tolist(), strict=True)
-            ]
+            for packed in self._packs(self._without_tails, batch):
+                rows += zip(packed.pairs, self._score(packed)[:, :2].tolist(), strict=True)
         for part in gather(rows):
             state.reference.update(part)
 
     def _update(self, batch: list[int], state: State, rate: float) -> None:
-        packs, sums = self._packs(batch), torch.zeros(len(METRICS), device=self.device)
+        packs, sums = self._packs(self.pairs, batch), torch.zeros(len(METRICS), device=self.device)
         for number, packed in enumerate(packs, 1):
-            policy = self._score(packed)
+            policy, pairs = self._score(packed), [self.pairs[index] for index in packed.pairs]
             reference = policy.new_tensor([state.reference[index] for index in packed.pairs]).view(-1, 2)
-            lengths = policy.new_tensor([len(self.pairs[index].chosen_ids) for index in packed.pairs])
+            lengths = policy.new_tensor([len(pair.chosen_ids + pair.tail_ids) for pair in pairs])
             means = pair_losses(policy, reference, lengths, self.settings).sum(dim=1) / len(batch)
             self.optimizer.backward(means[0], last=number == len(packs))
             sums += means.detach()

@@ -45,6 +45,8 @@ def labels(solution):
         (PRODUCT, "6 \\times 4 = 24\n24 - 5 = 19\n\\boxed{19}", "correct correct correct"),
         (PRODUCT, "3 * 6 = 18\n18 + 1 = 19\n\\boxed{19}", "unknown unknown correct"),
         (PRODUCT, "4 * 6 = 28\n\\boxed{23}", "wrong"),
+        (PRODUCT, "12 * 2 = 24\n\\boxed{24}", "unknown unknown"),
+        (SUM, "A loss of 7, so 30 - 7 = 23\n23 + 9 = 32\n\\boxed{32}", "unknown wrong"),
     ],
 )
 def test_the_reference_critic_accepts_other_routes_and_never_guesses(problem, text, expected):
@@ -73,6 +75,8 @@ def test_a_correction_ends_in_the_end_token_only_where_the_solution_ends(tiny_co
     found = asyncio.run(critic.label(solution_of(solver, text))).correction
     assert found.text == tiny_codec.decode(found.token_ids) == correction
     assert [token for token in found.token_ids if token in tiny_codec.end_ids] == [tiny_codec.end_id] * ends
+    assert tiny_codec.decode(found.token_ids + found.tail_ids).endswith(f"\\boxed{{{problem.answer}}}.")
+    assert (found.token_ids + found.tail_ids)[-1] == tiny_codec.end_id
 
 
 def test_a_step_cut_off_in_the_middle_of_a_number_is_not_called_wrong(tiny_codec):
@@ -96,7 +100,8 @@ def test_rollouts_bisect_to_the_first_wrong_step_and_correct_it_with_the_policys
     solution = solution_of(solver, bad)
     reviewed = asyncio.run(review(RolloutCritic(solver, [solution], 1), solution, True))
     assert labels(reviewed) == ["correct"] * first_wrong + ["wrong"] + [None] * (8 - first_wrong)
-    assert reviewed.steps[first_wrong].correction == Span(good[first_wrong], tiny_codec.encode(good[first_wrong]))
+    tail = [*tiny_codec.encode("".join(good[first_wrong + 1 :]) + "\\boxed{7}"), tiny_codec.end_id]
+    assert reviewed.steps[first_wrong].correction == Span(good[first_wrong], tiny_codec.encode(good[first_wrong]), tail)
     assert len({tuple(request.prompt_ids) for request in solver.policy.engine.requests}) <= 5
 
 

@@ -44,3 +44,15 @@ def test_an_overlong_pair_is_dropped_and_counted_and_never_cut():
     pairs, outcomes = pairs_of([UNSURE, WRONG], max_length=4)
     assert [pair.chosen_ids for pair in pairs] == [[20, 21]]
     assert outcomes == {"unsure": 1, "too_long": 1}
+
+
+def test_a_tail_is_only_what_is_known_to_be_right_and_gives_way_to_the_length_limit():
+    def tails(steps, correct, max_length=100, wanted=True):
+        solution = Solution("p", 0, [1, 2], steps, "end", correct=correct)
+        return [pair.tail_ids for pair in build_pairs([solution], 0.5, PairSettings(tails=wanted), max_length)[0]]
+
+    corrected = replace(WRONG, correction=Span("right", [31], [50, 51]))
+    assert tails([UNSURE, corrected, LATER], False) == [[], [50, 51]]
+    assert tails([UNSURE, SURE], True) == [[10]]
+    assert tails([UNSURE, replace(SURE, label="unknown")], True) == [[]]
+    assert tails([corrected], False, max_length=4) == tails([corrected], False, wanted=False) == [[]]

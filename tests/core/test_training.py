@@ -23,31 +23,31 @@ from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random
 
 CPU = torch.device("cpu")
 PAIRS = random_pairs(4)
+LENGTHS = torch.tensor([len(pair.chosen_ids + pair.tail_ids) for pair in PAIRS])
 
 
 def settings(**changes):
     return TrainSettings(**{"device": "cpu", "learning_rate": 1e-3, "batch_size": 4, "pack_tokens": 40} | changes)
 
 
-def plain_scores(model, pairs):
-    def score(prefix, ids):
-        return plain_logprobs(model, prefix, ids)[range(len(ids)), ids].sum()
+def parts(pair):
+    """The prefix and the tokens of the chosen step, the rejected step and the tail."""
+    prefix = pair.prefix_ids
+    return [(prefix, pair.chosen_ids), (prefix, pair.rejected_ids), (prefix + pair.chosen_ids, pair.tail_ids)]
 
-    return torch.stack(
-        [
-            torch.stack([score(pair.prefix_ids, pair.chosen_ids), score(pair.prefix_ids, pair.rejected_ids)])
-            for pair in pairs
-        ]
-    )
+
+def plain_scores(model, pairs):
+    scores = [
+        plain_logprobs(model, *part)[range(len(part[1])), part[1]].sum() for pair in pairs for part in parts(pair)
+    ]
+    return torch.stack(scores).view(-1, 3)
 
 
 def packed_loss(folder, reference, chosen):
     """The model, with the gradients of its packed loss on PAIRS, and that loss."""
     model = load_trainable(folder, torch.float32, chosen, 0)
     policy = scoring.TreeScorer(model)(model, pack(PAIRS, list(range(len(PAIRS)))), CPU)
-    loss = pair_losses(policy, reference.float(), torch.tensor([len(pair.chosen_ids) for pair in PAIRS]), chosen)[
-        0
-    ].mean()
+    loss = pair_losses(policy, reference[:, :2].float(), LENGTHS, chosen)[0].mean()
     loss.backward()
     return model, loss.item()
 
@@ -64,14 +64,12 @@ def test_each_target_is_predicted_from_exactly_its_own_prefix(seed, problems):
     assert len(packed.tokens) == tree_size(pairs, packed.pairs)
     found = {}
     for read, token, owner in zip(packed.target_reads, packed.target_ids, packed.target_owners, strict=True):
-        pair, node = pairs[owner // 2], packed.reads[read]
+        (prefix, _), node = parts(pairs[owner // 3])[owner % 3], packed.reads[read]
         seen = [key for key in range(node + 1) if node < packed.ends[key]]
-        assert [packed.tokens[key] for key in seen] == pair.prefix_ids + found.setdefault(owner, [])
+        assert [packed.tokens[key] for key in seen] == prefix + found.setdefault(owner, [])
         assert [packed.positions[key] for key in seen] == list(range(len(seen)))
         found[owner].append(token)
-    assert [found[owner] for owner in sorted(found)] == [
-        ids for pair in pairs for ids in (pair.chosen_ids, pair.rejected_ids)
-    ]
+    assert [found[owner] for owner in sorted(found)] == [ids for pair in pairs for _, ids in parts(pair) if ids]
 
 
 @given(st.integers(0, 10**6), st.integers(1, 12), st.integers(5, 120), st.integers(1, 4), st.integers(1, 20))
@@ -95,9 +93,9 @@ def test_packed_loss_and_gradients_match_an_unpacked_computation(tmp_path, monke
     monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 16)
     plain = plain_model(make_model(tmp_path, kind, **changes))
     policy = plain_scores(plain, PAIRS)
-    reference = policy.detach() + torch.linspace(-5, 5, policy.numel()).view(2, -1).T.flip(0) * torch.tensor([1, -2])
+    reference = policy.detach() + 5 * torch.randn(policy.shape)
     change = policy - reference
-    likelihood = policy[:, 0] / torch.tensor([len(pair.chosen_ids) for pair in PAIRS])
+    likelihood = (policy[:, 0] + policy[:, 2]) / LENGTHS
     expected = (-logsigmoid(0.3 * (change[:, 0] - change[:, 1])) - 0.5 * likelihood).mean()
     expected.backward()
     model, loss = packed_loss(
