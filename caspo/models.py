@@ -1,19 +1,18 @@
 """Turns a model's name (hub id, folder, s3:// URI or models:/NAME@ALIAS) into a local folder."""
 
-import hashlib
 import json
 import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from caspo.engines.weights import sampled_digest
 from caspo.errors import CaspoError
 from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend
 
 CARD = "caspo.json"  # beside a trained model: the settings and threshold to answer with
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
-_SAMPLES, _SAMPLE_BYTES = 256, 4096
 
 
 @cache
@@ -78,15 +77,8 @@ def model_identity(model: str) -> str:
     model = _located(model)
     if model.startswith("s3://") or not _is_stored(model):
         return model
-    digest = hashlib.sha256()
     folder = model_folder(model, weights=False)
-    for path in sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.name != CARD):
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            for offset in range(0, size, max(size // _SAMPLES, _SAMPLE_BYTES)):
-                file.seek(offset)
-                digest.update(file.read(_SAMPLE_BYTES))
-    return digest.hexdigest()
+    return sampled_digest(sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.name != CARD))
 
 
 def model_card(model: str) -> dict[str, Any]:

@@ -20,7 +20,7 @@ async def attempt_all(
         solver = Solver(policy, problem, policy.recipe.evaluate.max_tokens)
         return [await scored_attempt(solver, strategy) for strategy in strategies]
 
-    rows = await map_concurrently(work, problems, policy.recipe.engine.max_in_flight, title)
+    rows = await map_concurrently(work, problems, policy.recipe.engine.capacity, title)
     return {strategy: [row[index] for row in rows] for index, strategy in enumerate(strategies)}
 
 

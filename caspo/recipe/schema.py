@@ -64,6 +64,11 @@ class EngineSettings(Settings):
     memory_fraction: Share = 0.85
     options: dict[str, Any] = Field(default_factory=dict)  # passed to SGLang or vLLM as they are
 
+    @property
+    def capacity(self) -> int:
+        """Requests in flight over all copies of the model."""
+        return self.max_in_flight * self.data_parallel
+
     @model_validator(mode="after")
     def _url_needs_a_server(self) -> Self:
         if self.url and self.kind == "transformers":

@@ -10,7 +10,6 @@ data:
 engine:
   data_parallel: 4
   context_length: 4096
-  max_in_flight: 1024
 sft:
   problems: 0  # the paper compares methods without SFT data; these are its settings if you add some
   learning_rate: 5e-6
@@ -26,7 +25,6 @@ critic:
     engine:
       data_parallel: 4
       context_length: 4096
-      max_in_flight: 1024
 train:
   learning_rate: 5e-7
   beta: 0.1

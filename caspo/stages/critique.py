@@ -19,6 +19,7 @@ _SETTINGS = {
 
 async def _critique(run: Run, round_: int, model: str, jobs: list[tuple[Job, Artifact]]) -> None:
     problems = {problem.id: problem for problem in run.problems("train")}
+    engine = run.recipe.critic.judge.engine if run.recipe.critic.kind == "judge" else run.recipe.engine
     async with open_reviewer(model, run.recipe, round_) as reviewer:
 
         async def work(solutions: list[Solution]) -> list[Solution]:
@@ -28,7 +29,7 @@ async def _critique(run: Run, round_: int, model: str, jobs: list[tuple[Job, Art
             with job.drafting() as draft:
                 by_problem = groupby(generated.read("solutions", Solution), key=lambda solution: solution.problem_id)
                 groups = [list(group) for _, group in by_problem]
-                reviewed = await map_concurrently(work, groups, run.recipe.engine.max_in_flight, job.path)
+                reviewed = await map_concurrently(work, groups, engine.capacity, job.path)
                 draft.write("solutions", [solution for group in reviewed for solution in group])
 
 

@@ -69,7 +69,7 @@ async def _generate(run: Run, round_: int, start: Round, jobs: dict[int, Job]) -
         for shard, job in jobs.items():
             with job.drafting() as draft:
                 # Enough problems to fill the engine's batch, and no more, so that their prefixes stay cached.
-                limit = -(-2 * run.recipe.engine.max_in_flight // run.recipe.generate.samples)
+                limit = -(-2 * run.recipe.engine.capacity // run.recipe.generate.samples)
                 work = partial(_solve, policy, round_, ceiling)
                 results = await map_concurrently(work, run.shard_of(problems, shard), limit, job.path)
                 solutions = [solution for samples, _ in results for solution in samples]

@@ -43,7 +43,8 @@ def check_worked_solutions(recipe: Recipe, train: list[Problem]) -> None:
 def prepare(run: Run) -> None:
     data = run.recipe.data
     sources = [data.train, *data.test, *(benchmark.source for benchmark in data.benchmarks.values())]
-    settings = run.settings("seed", "data") | {"data contents": [_identity(source) for source in sources]}
+    settings = run.settings("seed", "data")
+    settings["data contents"] = [_identity(source) for source in sources]
     for key in (
         "per_round",
         "train",

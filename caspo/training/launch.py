@@ -33,7 +33,12 @@ def on_ranks(settings: TrainSettings, function: Callable[..., None], *arguments:
         folder = Path(name)
         (folder / "call").write_bytes(pickle.dumps((settings, function, arguments)))
         ranks = [_start(folder, number, settings) for number in range(settings.ranks)]
-        previous = signal.signal(signal.SIGTERM, lambda *_: [rank.terminate() for rank in ranks])
+
+        def pass_on(*_: Any) -> None:
+            for rank in ranks:
+                rank.terminate()
+
+        previous = signal.signal(signal.SIGTERM, pass_on)
         try:
             while None in (codes := {rank.poll() for rank in ranks}) and codes <= {None, 0, TERMINATED}:
                 time.sleep(0.1)

@@ -53,7 +53,7 @@ class TreeScorer:
         return logprobs
 
     def __call__(self, module: Any, pack: Pack, device: torch.device) -> Tensor:
-        """[pairs, 3]: the chosen step, the rejected step and the tail. `module` is the model or its DeepSpeed engine."""
+        """[pairs, 3]: chosen step, rejected step and tail. `module` is the model or its DeepSpeed engine."""
         attention = self._attention or (flex_attention if device.type == "cuda" else dense_attention)
         length = len(pack.tokens)
         padding = 0 if attention is dense_attention else -length % FLEX_BLOCK

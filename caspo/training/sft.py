@@ -45,6 +45,7 @@ def warm_up(start: Path, problems: list[Problem], recipe: Recipe, out: Path) -> 
     at_once = max(size for size in range(1, min(fitting, per_rank) + 1) if per_rank % size == 0)
     automatic = dict.fromkeys(["train_micro_batch_size_per_gpu", "gradient_accumulation_steps"], "auto")
     updates = recipe.sft.epochs * math.ceil(len(kept) / (per_rank * settings.ranks))
+    sharded = bool(settings.zero) and device.type == "cuda"  # on CPU ranks, TRL knows only plain data parallelism
     disable_progress_bars()
     with tempfile.TemporaryDirectory() as scratch, progress("sft", updates, quiet=rank() > 0) as advance:
 
@@ -60,12 +61,13 @@ def warm_up(start: Path, problems: list[Problem], recipe: Recipe, out: Path) -> 
             gradient_accumulation_steps=per_rank // at_once,
             max_grad_norm=settings.max_grad_norm,
             max_length=None,
+            ddp_find_unused_parameters=False,
             seed=recipe.seed,
-            use_cpu=device.type == "cpu" and not settings.zero,
+            use_cpu=device.type == "cpu",
             bf16=dtype == torch.bfloat16,
             fp16=dtype == torch.float16,
             gradient_checkpointing=settings.gradient_checkpointing,
-            deepspeed=zero_config(settings, dtype) | automatic if settings.zero else None,
+            deepspeed=zero_config(settings, dtype) | automatic if sharded else None,
             dataset_kwargs={"skip_prepare_dataset": True},
             dataloader_pin_memory=False,
             logging_nan_inf_filter=False,
@@ -74,7 +76,7 @@ def warm_up(start: Path, problems: list[Problem], recipe: Recipe, out: Path) -> 
             disable_tqdm=True,
         )
         trainer = SFTTrainer(
-            load_causal_lm(start, dtype if settings.zero else torch.float32, "sdpa"),
+            load_causal_lm(start, dtype if sharded else torch.float32, "sdpa"),
             config,
             train_dataset=Dataset.from_list(kept),
             processing_class=codec.tokenizer,

@@ -48,7 +48,7 @@ def load_trainable(folder: Path, dtype: torch.dtype, settings: TrainSettings, se
 
 def trained_weights(model: Any, keep: bool) -> dict[str, Tensor]:
     """Every rank must call this, since ZeRO-3 spreads each weight over them; only one need `keep` the result."""
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:
             if hasattr(parameter, "ds_id"):

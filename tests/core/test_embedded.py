@@ -108,11 +108,11 @@ def test_requests_in_flight_are_capped(tiny_codec, work):
 
 
 def test_a_stop_string_keeps_its_whole_token(tiny_codec):
-    (free,) = generate(tiny_codec, [Request([10, 11], 60)])
+    (free,) = generate(tiny_codec, [Request([10, 11], 60, 2.0)])
     pieces = tiny_codec.pieces(free.trace.token_ids)
     stop = next(piece[:-1] for piece in pieces[2:] if len(piece) > 3 and piece.isascii())
     expected = next(count for count in range(1, 61) if stop in "".join(pieces[:count]))
-    (stopped,) = generate(tiny_codec, [Request([10, 11], 60, stop=(stop,))])
+    (stopped,) = generate(tiny_codec, [Request([10, 11], 60, 2.0, stop=(stop,))])
     assert (stopped.finish, stopped.trace.token_ids) == ("stop", free.trace.token_ids[:expected])
 
 

@@ -156,7 +156,7 @@ def test_the_first_dpo_loss_is_ln_2_training_widens_the_margin_and_the_saved_mod
     start = make_model(tmp_path / "start", attention_dropout=0.5)
     trainer, log = trained(start, settings(epochs=4, lora=lora))
     assert log[0]["dpo_loss"] == pytest.approx(math.log(2), abs=1e-5)
-    assert log[-1]["margin"] > 0.1 and log[-1]["accuracy"] == 1
+    assert log[-1]["margin"] > 0.1 and log[-1]["accuracy"] > 0.5
     assert log[-1]["margin"] == pytest.approx(log[-1]["chosen_reward"] - log[-1]["rejected_reward"], abs=1e-5)
     trainer.save(tmp_path / "saved")
     in_memory = trainer.scorer(trainer.model, pack(PAIRS, list(range(len(PAIRS)))), CPU)

@@ -98,7 +98,7 @@ def test_every_end_token_ends_a_completion_and_stays_in_it(generate, codec):
         (("1", "2", "3", "Q", "Then"), 20, "stop", "\nThen"),  # the earliest of many
         (("A",), 1, "stop", "A"),  # a stop on the last allowed token is a stop
         (("~A", "go"), 20, "end", "<|end_of_turn|>"),  # the prompt does not count
-        pytest.param(("eom",), 20, "end", "<|end_of_turn|>", marks=SERVED),  # nor does a control token's spelling
+        (("eom",), 20, "end", "<|end_of_turn|>"),  # nor does a control token's spelling
         ((), len(SCRIPT) - 1, "end", "<|end_of_turn|>"),
         ((), len(SCRIPT) - 2, "length", "!"),
     ],

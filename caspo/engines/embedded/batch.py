@@ -76,7 +76,8 @@ class Batch:
         if generated[-1] in self.codec.end_ids:
             return "end"
         if stop:
-            tail = self.codec.tokenizer.decode(generated[-max(len(text.encode()) for text in stop) - 1 :])
+            recent = generated[-max(len(text.encode()) for text in stop) - 1 :]
+            tail = self.codec.tokenizer.decode(recent, skip_special_tokens=True)
             if any(text in tail for text in stop):
                 return "stop"
         return "length" if len(generated) >= sequence.limit else None
