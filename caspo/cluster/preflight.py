@@ -103,11 +103,10 @@ def cluster_checks(recipe: Recipe, namespace: str, site: Site | None = None) -> 
 
 def _bucket(location: str) -> str:
     backend, folder = open_backend(location), f".preflight-{uuid.uuid4().hex}"
-    try:
-        if not backend.create(f"{folder}/probe", b"1") or backend.create(f"{folder}/probe", b"2"):
-            raise CaspoError(f"{location} ignores conditional puts, so two attempts could mix. Upgrade the service.")
-    finally:
-        backend.delete(folder)
+    created = [backend.create(f"{folder}/probe", b"probe") for _ in range(2)]
+    backend.delete(folder)
+    if created != [True, False]:
+        raise CaspoError(f"{location} ignores conditional puts, so two attempts could mix. Upgrade the service.")
     return f"{location} can be written, listed and cleared"
 
 

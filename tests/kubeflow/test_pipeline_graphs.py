@@ -1,10 +1,12 @@
 import pytest
 import yaml
+from kfp.compiler import Compiler
 
 from caspo.recipe.load import load_recipe
 from caspo.stages.run import Run
 from caspo.stages.sequence import order
 from pipelines.build import compile_all
+from pipelines.evaluation import evaluation
 from tests.kubeflow.conftest import PIPELINES
 from tests.kubeflow.dry_run import dry_run
 
@@ -75,3 +77,16 @@ def test_retries_outlast_a_long_step_and_name_no_policy_unless_asked():
     for policy in policies:
         assert int(policy["backoffMaxDuration"].removesuffix("s")) > 7 * 86400
         assert "policy" not in policy
+
+
+def test_an_installations_optional_settings_reach_its_pods(site, tmp_path):
+    options = {"pull_secrets": ["login"], "model_cache": "models", "parallel_shards": 3, "retry_policy": "Always"}
+    Compiler().compile(evaluation(site.model_copy(update=options)), str(tmp_path / "pipeline.yaml"))
+    compiled = (tmp_path / "pipeline.yaml").read_text()
+    for task in dry_run(compiled, {"model": str(tmp_path)}):
+        assert task.pod["spec"]["imagePullSecrets"] == [{"name": "login"}]
+        assert ({"name": "models", "mountPath": "/models"} in task.container["volumeMounts"]) == (
+            task.name in GPU_STEPS
+        )
+    assert "parallelismLimit: 3" in compiled
+    assert "policy: POLICY_ALWAYS" in compiled
