@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
+from caspo.errors import CaspoError
 from caspo.recipe.schema import TrainSettings
 
 
@@ -86,6 +87,8 @@ class ZeroOptimizer:
     def __init__(self, model: Any, settings: TrainSettings, device: torch.device, dtype: torch.dtype) -> None:
         import deepspeed
 
+        if dtype == torch.float16 and not deepspeed.get_accelerator().is_fp16_supported():
+            raise CaspoError("DeepSpeed cannot train in fp16 on this device. Set train.precision to bf16 or fp32.")
         # Batches take varying numbers of micro-batches, so we mark the last one ourselves. DeepSpeed keeps gradients
         # between micro-batches only if it expects more than one, and then divides each by that number.
         expected = 2

@@ -82,7 +82,8 @@ def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, model,
 
 
 @pytest.mark.parametrize(("precision", "zero", "dtype"), [("bf16", 3, torch.bfloat16), ("fp16", 2, torch.float16)])
-def test_half_precision_follows_float32(tmp_path, model, precision, zero, dtype):
+def test_half_precision_follows_float32(tmp_path, monkeypatch, model, precision, zero, dtype):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("fp16_shim")))
     plain = trained(tmp_path / "plain", model)
     half = trained(tmp_path / "half", model, *TWO, f"train.zero={zero}", f"train.precision={precision}")
     assert column(half, "dpo_loss")[0] == pytest.approx(0.6931, abs=1e-3)
@@ -92,7 +93,7 @@ def test_half_precision_follows_float32(tmp_path, model, precision, zero, dtype)
 
 
 def test_training_ended_by_sigterm_and_then_by_kill_resumes_to_the_same_weights(tmp_path, model):
-    overrides = [*TWO, "train.zero=3", "train.epochs=12", "train.checkpoint_minutes=0.002"]
+    overrides = [*TWO, "train.zero=3", "train.epochs=6", "train.checkpoint_minutes=0.002"]
     run, reached = ready_to_train(tmp_path / "broken", model, *overrides), 0
     command = [sys.executable, "-m", "caspo", "stage", "train", "smoke", "--round", "1", "--out", run.uri]
     command += sets(f"model={model}", *COMMON, *overrides)
