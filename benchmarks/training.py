@@ -78,7 +78,7 @@ def time_trl(folder: Path, pairs: list[Pair], batch_size: int, at_once: int, pre
     import torch
     from trl_peer import trl_trainer
 
-    from caspo.devices import load_causal_lm
+    from caspo.devices import load_causal_lm, release_memory
 
     cuda = torch.cuda.is_available()
     model = load_causal_lm(folder, torch.float32, "sdpa")
@@ -92,6 +92,10 @@ def time_trl(folder: Path, pairs: list[Pair], batch_size: int, at_once: int, pre
         "bf16": cuda,
     }
     with tempfile.TemporaryDirectory() as scratch:
+        # TRL imports libraries, and on a GPU compiles kernels, on first use.
+        few = pairs[1 : 1 + batch_size] if cuda else [Pair("", "wrong", [1, 2], [3], [4], 2, "", "", "")]
+        trl_trainer(model, reference, folder, few, Path(scratch), **options).train()
+        release_memory()
         started = time.perf_counter()
         trl_trainer(model, reference, folder, pairs, Path(scratch), **options).train()
         return _measured(started)

@@ -145,7 +145,9 @@ def _explain(error: ValidationError) -> str:
         if ".".join(map(str, each["loc"])).startswith(key)
     )
     shown = isinstance(first["input"], str) and not key.endswith("url")
-    return f"{key}: {', or '.join(reasons)}" + (f" (it is {json.dumps(first['input'][:80])})." if shown else ".")
+    return f"{key}: {', or '.join(reasons)}" + (
+        f" (it is {json.dumps(first['input'][:80], ensure_ascii=False)})." if shown else "."
+    )
 
 
 def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -> Recipe:

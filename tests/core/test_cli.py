@@ -8,6 +8,7 @@ from caspo.doctor.checks import machine_checks, recipe_checks
 from caspo.doctor.memory import GB, Shape, training_bytes
 from caspo.recipe.load import load_recipe
 from tests.loop import sets
+from tests.tiny import make_model
 
 QWEN_7B = {
     "num_hidden_layers": 28,
@@ -97,3 +98,13 @@ def test_too_few_gpus_and_an_old_driver_are_named():
     recipe = load_recipe("qwen2.5-math-7b", ["engine.kind=sglang"])
     assert [check.name for check in machine_checks(recipe, [(80 * GB, 535)] * 2) if not check.ok] == ["GPUs", "driver"]
     assert all(check.ok for check in machine_checks(recipe, [(80 * GB, 580)] * 4))
+
+
+def test_every_benchmark_runs_from_its_real_file(public_data, tmp_path, caspo):
+    model = make_model(tmp_path, max_position_embeddings=32768)
+    settings = sets(f"data.benchmarks_dir={public_data / 'benchmarks'}", "evaluate.max_tokens=3")
+    benchmarks = ["--benchmark", "math", "transfer", "aime25", "gsm8k"]
+    _, output, _ = caspo("evaluate", "--model", model, *benchmarks, "--limit", 2, "--json", *settings)
+    results = json.loads(output)
+    assert len({result["benchmark"] for result in results}) == 12
+    assert all(result["n"] == 2 and result["generated_tokens"] >= 2 for result in results)
