@@ -49,6 +49,11 @@ class Batch:
         self.waiting: deque[Sequence] = deque()
         self.rows: list[list[Sequence]] = []
 
+    def add(self, sequence: Sequence) -> None:
+        """One that is mostly cached goes first, before others push its prefix out."""
+        cached, _ = self.cache.lookup(tuple(sequence.tokens))
+        self.waiting.insert(0 if 2 * cached > len(sequence.tokens) else len(self.waiting), sequence)
+
     def step(self) -> list[Sequence]:
         """Generates one token for every sequence that fits, and returns those that finished."""
         self._fit_table()

@@ -43,7 +43,7 @@ class EmbeddedEngine:
         if room <= 0 or request.max_tokens <= 0:
             return Completion(Trace(), "overlong" if room <= 0 else "length")
         sequence = Sequence(request, min(request.max_tokens, room))
-        self._batch.waiting.append(sequence)
+        self._batch.add(sequence)
         self._results[sequence] = asyncio.get_running_loop().create_future()
         if not self._pump or self._pump.done():
             self._pump = asyncio.create_task(self._run())
