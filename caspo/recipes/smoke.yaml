@@ -2,17 +2,18 @@
 extends: demo
 rounds: 1
 data:
-  per_round: 4
-  validation_size: 4
-  held_out_size: 4
+  per_round: 3
+  validation_size: 3
+  held_out_size: 2
 sft:
-  problems: 10
-  learning_rate: 3e-4
+  problems: 6
+  learning_rate: 2e-4
   batch_size: 2
 generate:
   samples: 2
-  max_tokens: 48
+  max_tokens: 40
 search:
   paths: 2
 evaluate:
-  max_tokens: 48
+  strategies: [greedy]
+  max_tokens: 40

@@ -26,10 +26,30 @@ def _attend_causally(query: Tensor, key: Tensor, value: Tensor, scale: float | N
     return attention(query[None], key[None], value[None], mask, scale=scale, enable_gqa=True)[0].transpose(0, 1)
 
 
+class _PackedLinear(torch.nn.Module):
+    """oneDNN with weights laid out once. On few rows, as in decoding, it is up to three times as fast as MKL."""
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.packed, self.bias = torch.ops.mkldnn._reorder_linear_weight(layer.weight, 64), layer.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+
+
+def _pack_linear_layers(model: torch.nn.Module) -> None:
+    for name, layer in list(model.named_modules()):
+        # Architectures read a router's weight themselves.
+        if type(layer) is torch.nn.Linear and name.endswith(("_proj", "lm_head")):
+            model.set_submodule(name, _PackedLinear(layer))
+
+
 class Runner:
     def __init__(self, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
         self.model, (layers, heads, width) = load_model(folder, dtype)
         self.model.to(device).requires_grad_(False)
+        if device.type == "cpu" and dtype == torch.float32 and torch.backends.mkl.is_available():
+            _pack_linear_layers(self.model)
         self.device = device
         self.bytes_per_token = layers * 2 * heads * width * dtype.itemsize
         self.table = torch.zeros(0, layers, 2, heads, 0, width, device=device, dtype=dtype)
