@@ -1,5 +1,6 @@
 """The `caspo` command."""
 
+import gc
 import os
 import sys
 
@@ -54,6 +55,7 @@ def spread_lists(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # by default, importing torch and MLflow spends seconds looking for cycles
     for name in ("MLFLOW_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
         os.environ.setdefault(name, "true")
     if not sys.stderr.isatty():

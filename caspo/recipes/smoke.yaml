@@ -3,7 +3,7 @@ extends: demo
 rounds: 1
 data:
   per_round: 3
-  validation_size: 3
+  validation_size: 2
   held_out_size: 2
 sft:
   problems: 6
@@ -11,7 +11,7 @@ sft:
   batch_size: 2
 generate:
   samples: 2
-  max_tokens: 40
+  max_tokens: 30
 search:
   paths: 2
 evaluate:

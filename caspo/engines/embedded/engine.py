@@ -81,8 +81,10 @@ class EmbeddedEngine:
     def close(self) -> None:
         if self._pump:
             self._pump.cancel()
+        on_cuda = self._batch.runner.device.type == "cuda"
         del self._batch
-        release_memory()
+        if on_cuda:
+            release_memory()
 
 
 @asynccontextmanager
