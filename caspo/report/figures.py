@@ -100,5 +100,5 @@ def training_curves(evidence: Evidence) -> list[Chart]:
     return [
         curves("Reward", "β × log-ratio to the round’s starting model.", rewards),
         curves("Preference accuracy", "Pairs whose chosen step has more reward.", {"accuracy": ""}, percent=True),
-        curves("Loss", "The total adds the chosen step’s likelihood term.", {"loss": "Total", "dpo_loss": "DPO"}),
+        curves("Loss", "The total adds the likelihood term.", {"loss": "Total", "dpo_loss": "DPO"}),
     ]

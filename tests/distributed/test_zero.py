@@ -36,6 +36,11 @@ def model(tmp_path_factory):
     return make_model(tmp_path_factory.mktemp("model"), "qwen2", tie_word_embeddings=True)
 
 
+@pytest.fixture
+def shimmed(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("shim")))
+
+
 def ready_to_train(folder, model, *overrides):
     run = Run(load_recipe("smoke", [f"model={model}", *COMMON, *overrides]), Store(str(folder)))
     with run.store.job("round-0/validate", {}).drafting() as draft:
@@ -73,7 +78,7 @@ def column(artifact, key):
         (["train.lora.rank=4"], ["train.zero=3", "train.offload=true"]),
     ],
 )
-def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, model, shared, zero):
+def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, shimmed, model, shared, zero):
     plain, spread = trained(tmp_path / "plain", model, *shared), trained(tmp_path / "zero", model, *shared, *TWO, *zero)
     for key in ("loss", "gradient_norm", "margin"):
         assert column(spread, key) == pytest.approx(column(plain, key), rel=1e-3, abs=1e-4)
@@ -82,8 +87,8 @@ def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, model,
 
 
 @pytest.mark.parametrize(("precision", "zero", "dtype"), [("bf16", 3, torch.bfloat16), ("fp16", 2, torch.float16)])
-def test_half_precision_follows_float32(tmp_path, monkeypatch, model, precision, zero, dtype):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("fp16_shim")))
+def test_half_precision_follows_float32(tmp_path, shimmed, precision, zero, dtype):
+    model = make_model(tmp_path / "untied", "qwen2", tie_word_embeddings=False)
     plain = trained(tmp_path / "plain", model)
     half = trained(tmp_path / "half", model, *TWO, f"train.zero={zero}", f"train.precision={precision}")
     assert column(half, "dpo_loss")[0] == pytest.approx(0.6931, abs=1e-3)
