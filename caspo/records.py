@@ -70,6 +70,10 @@ class Step:
     correction: Span | None = None
 
 
+def text_of(steps: list[Step]) -> str:
+    return "".join(step.text for step in steps)
+
+
 @dataclass(frozen=True)
 class Solution:
     problem_id: str
@@ -82,7 +86,7 @@ class Solution:
 
     @property
     def text(self) -> str:
-        return "".join(step.text for step in self.steps)
+        return text_of(self.steps)
 
     def prefix_ids(self, steps: int) -> list[int]:
         """The prompt and the first `steps` steps."""

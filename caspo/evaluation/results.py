@@ -10,7 +10,7 @@ from caspo.evaluation.metrics import calibration_error, step_auc, wilson_interva
 from caspo.evaluation.strategies import scored_attempt
 from caspo.policy import Policy, Solver
 from caspo.progress import map_concurrently
-from caspo.records import Attempt, Label, Problem
+from caspo.records import Attempt, Label, Problem, text_of
 
 
 async def attempt_all(
@@ -35,7 +35,7 @@ def summarise(
     round_: int | None, benchmark: str, strategy: str, problems: Sequence[Problem], attempts: Sequence[Attempt]
 ) -> dict[str, Any]:
     scores = [attempt.score for attempt in attempts]
-    texts = ["".join(step.text for step in attempt.steps) for attempt in attempts]
+    texts = [text_of(attempt.steps) for attempt in attempts]
     labelled = [step for pair in zip(problems, attempts, strict=True) for step in _labelled_steps(*pair)]
     right = [float(attempt.branches_correct[attempt.best]) for attempt in attempts]
     return {

@@ -13,7 +13,7 @@ from caspo.method.confidence import path_confidence, quantile
 from caspo.method.search import Search
 from caspo.method.voting import chance_that_leader_is_ahead, tally
 from caspo.policy import Solver
-from caspo.records import Attempt, Branch, Status, Trace
+from caspo.records import Attempt, Branch, Status, Trace, text_of
 from caspo.seeds import derive_seed
 
 SETTLED = 0.95  # where adaptive consistency and deepconf stop sampling
@@ -27,7 +27,7 @@ DIPT_REQUEST = (
 def _branch(solver: Solver, completion: Completion, status: Status | None = None) -> Branch:
     steps = solver.steps(completion.trace)
     status = status or ("finished" if completion.finish == "end" else "truncated")
-    answer = None if status == "pruned" else solver.rule.extract("".join(step.text for step in steps))
+    answer = None if status == "pruned" else solver.rule.extract(text_of(steps))
     return Branch(steps, status, answer, path_confidence(steps, solver.recipe.confidence), float(status == "finished"))
 
 
@@ -142,8 +142,7 @@ async def attempt(solver: Solver, strategy: str) -> Attempt:
 async def scored_attempt(solver: Solver, strategy: str) -> Attempt:
     made = await attempt(solver, strategy)
     right = [
-        branch.answer is not None
-        and solver.rule.grade(solver.problem.answer, "".join(step.text for step in branch.steps))
+        branch.answer is not None and solver.rule.grade(solver.problem.answer, text_of(branch.steps))
         for branch in made.branches
     ]
     scores = {"avg": sum(right) / len(right), "pass": any(right)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from caspo.recipe.schema import PairSettings
-from caspo.records import Pair, Solution, Span, Step
+from caspo.records import Pair, Solution, Span, Step, text_of
 
 Preference = tuple[Literal["wrong", "unsure"], Span, Span]  # kind, chosen, rejected
 
@@ -76,7 +76,7 @@ def build_pairs(
                 chosen_ids=chosen.token_ids,
                 rejected_ids=rejected.token_ids,
                 prompt_length=len(solution.prompt_ids),
-                prefix_text="".join(step.text for step in solution.steps[:index]),
+                prefix_text=text_of(solution.steps[:index]),
                 chosen_text=chosen.text,
                 rejected_text=rejected.text,
                 tail_ids=tail if len(prefix_ids) + len(chosen.token_ids) + len(tail) <= max_length else [],

@@ -15,7 +15,7 @@ from caspo.method.confidence import confidence_per_step, least_certain, path_con
 from caspo.method.loops import is_looping
 from caspo.method.voting import Same, tally
 from caspo.recipe.schema import ConfidenceSettings, SearchSettings
-from caspo.records import Branch, Finish, Status, Step, Trace
+from caspo.records import Branch, Finish, Status, Step, Trace, text_of
 
 
 class Stepper(Protocol):
@@ -83,7 +83,7 @@ class Search:
         path.steps = self.stepper.steps(path.trace)
         path.status = self._status(path, finish)
         if path.status not in ("abandoned", "pruned", "merged"):
-            path.answer = self.extract("".join(step.text for step in path.steps))
+            path.answer = self.extract(text_of(path.steps))
         if path.status not in ("looping", "merged") and len(path.trace) > decided:
             self._offer_fork(path, before, least_certain(path.trace, slice(decided, len(path.trace))))
 

@@ -56,6 +56,6 @@ def run_all(run: Run) -> None:
             run_stage(run, name, round_)
     except BaseException as error:
         # A run that was refused before it began, or that had finished under other settings, has not failed.
-        if sent(run).runs and sent(run).status != "FINISHED":
+        if (state := sent(run)).runs and state.status != "FINISHED":
             try_sync(run, "FAILED" if isinstance(error, Exception) else "KILLED")
         raise
