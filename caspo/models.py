@@ -1,4 +1,4 @@
-"""Turns a model's name (hub id, folder, s3:// URI or models:/NAME@ALIAS) into a local folder."""
+"""Turns a model's name (hub id[@REVISION], folder, s3:// URI or models:/NAME@ALIAS) into a local folder."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from caspo.engines.weights import sampled_digest
 from caspo.errors import CaspoError
 from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend
+from caspo.store.manifest import digest_of
 
 CARD = "caspo.json"  # beside a trained model: the settings and threshold to answer with
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
@@ -49,9 +50,12 @@ def _wanted(name: str, weights: bool) -> bool:
 def _from_hub(model: str, weights: bool) -> Path:
     from huggingface_hub import snapshot_download
 
+    name, _, revision = model.partition("@")
     patterns = [pattern for pattern in _FILES if _wanted(pattern, weights)]
     try:
-        return Path(snapshot_download(model, allow_patterns=patterns, ignore_patterns=["*/*"]))
+        return Path(
+            snapshot_download(name, revision=revision or None, allow_patterns=patterns, ignore_patterns=["*/*"])
+        )
     except Exception as error:  # the client raises its own errors, its HTTP library's and the system's
         raise CaspoError(
             f"The model {model!r} is not a folder, and the hub did not supply it ({str(error).splitlines()[0]}). "
@@ -73,11 +77,16 @@ def model_folder(model: str, weights: bool = True) -> Path:
 
 
 def model_identity(model: str) -> str:
-    """Changes when a local model's files do. Large files are sampled throughout, to keep a resumed run quick."""
+    """Changes when the model does. Large local files are sampled throughout, to keep a resumed run quick."""
     model = _located(model)
-    if model.startswith("s3://") or not _is_stored(model):
-        return model
+    if model.startswith("s3://"):
+        from caspo.store.s3 import S3Backend
+
+        versions = S3Backend(model).versions().items()
+        return digest_of({name: mark for name, mark in versions if name != CARD and any(map(Path(name).match, _FILES))})
     folder = model_folder(model, weights=False)
+    if not _is_stored(model):
+        return f"{model.partition('@')[0]}@{folder.name}"  # the hub names a snapshot after its commit
     return sampled_digest(sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.name != CARD))
 
 

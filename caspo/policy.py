@@ -35,6 +35,15 @@ async def open_policy(model: str, recipe: Recipe) -> AsyncIterator[Policy]:
         yield Policy(engine, codec, recipe)
 
 
+def has_ended(codec: Codec, token_ids: list[int]) -> bool:
+    return bool(token_ids) and token_ids[-1] in codec.end_ids
+
+
+def is_right(codec: Codec, problem: Problem, token_ids: list[int]) -> bool:
+    """Whether these tokens are a solution that ends, with the right answer."""
+    return has_ended(codec, token_ids) and rule_named(problem.rule).grade(problem.answer, codec.decode(token_ids))
+
+
 class Solver:
     """Equal requests are sent once, so samples with a common prefix, and strategies with common samples, share work."""
 
@@ -67,7 +76,7 @@ class Solver:
         while True:
             pieces = self.codec.pieces(trace.token_ids)
             end = next((end for end in step_ends(pieces, settings) if end > start), None)
-            if self._has_ended(trace.token_ids[:end]):
+            if has_ended(self.codec, trace.token_ids[:end]):
                 return trace[:end], "end"
             if end:
                 return trace[:end], "stop"
@@ -88,9 +97,5 @@ class Solver:
         end = next(span.stop for span in split(pieces, self.recipe.steps) if span.stop > start)
         return Span("".join(pieces[start:end]), token_ids[start:end], token_ids[end:])
 
-    def _has_ended(self, token_ids: list[int]) -> bool:
-        return bool(token_ids) and token_ids[-1] in self.codec.end_ids
-
     def is_right(self, token_ids: list[int]) -> bool:
-        """Whether these tokens are a solution that ends, with the right answer."""
-        return self._has_ended(token_ids) and self.rule.grade(self.problem.answer, self.codec.decode(token_ids))
+        return is_right(self.codec, self.problem, token_ids)

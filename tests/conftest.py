@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,34 @@ def tiny_codec(tiny_model):
     from caspo.codec import Codec
 
     return Codec(tiny_model)
+
+
+@pytest.fixture(scope="session")
+def loop_recipe(tmp_path_factory):
+    from tests.loop import write_recipe
+
+    return write_recipe(tmp_path_factory.mktemp("recipe"))
+
+
+@pytest.fixture(scope="session")
+def finished(loop_recipe, tmp_path_factory):
+    """A tiny model's whole run."""
+    from caspo.recipe.load import load_recipe
+    from caspo.stages.run import Run
+    from caspo.stages.sequence import run_all
+    from caspo.store.artifacts import Store
+
+    run = Run(load_recipe(str(loop_recipe)), Store(str(tmp_path_factory.mktemp("run"))))
+    run_all(run)
+    return run
+
+
+@pytest.fixture
+def warmed(finished, tmp_path):
+    """A folder with the finished run's warm-up alone."""
+    for stage in ("prepare", "sft"):
+        shutil.copytree(Path(finished.uri) / stage, tmp_path / "out" / stage)
+    return tmp_path / "out"
 
 
 @pytest.fixture

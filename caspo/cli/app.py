@@ -6,10 +6,10 @@ import sys
 
 import typer
 
-from caspo.cli import answering, cluster, doctor, problems, registry, reporting, training
+from caspo.cli import answering, cluster, doctor, problems, registry, reporting, study, training
 from caspo.errors import CaspoError
 
-LIST_OPTIONS = ("--benchmark", "--strategy")
+LIST_OPTIONS = {"evaluate": ("--benchmark", "--strategy"), "study": ("--seed",)}
 EXTRAS = {
     "torch": "local",
     "transformers": "local",
@@ -28,6 +28,7 @@ app = typer.Typer(
 )
 for command in (
     training.run,
+    study.study,
     answering.solve,
     answering.evaluate,
     answering.grade,
@@ -45,10 +46,11 @@ for command in (
 
 
 def spread_lists(arguments: list[str]) -> list[str]:
-    """Lets `caspo evaluate` take `--benchmark a b` as well as `--benchmark a --benchmark b`."""
+    """Lets a command take `--benchmark a b` as well as `--benchmark a --benchmark b`."""
     spread: list[str] = []
     for argument in arguments:
-        if arguments[0] == "evaluate" and not argument.startswith("-") and spread[-2:-1] and spread[-2] in LIST_OPTIONS:
+        goes_on = spread[-2:-1] and spread[-2] in LIST_OPTIONS.get(arguments[0], ())
+        if goes_on and (argument.isdigit() if spread[-2] == "--seed" else not argument.startswith("-")):
             spread.append(spread[-2])
         spread.append(argument)
     return spread

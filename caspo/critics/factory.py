@@ -1,8 +1,9 @@
 """Opens the recipe's critic, with whichever model it needs."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 
 from caspo.codec import Codec
 from caspo.critics.judge import JudgeCritic
@@ -11,43 +12,57 @@ from caspo.critics.reference import ReferenceCritic
 from caspo.critics.rollout import RolloutCritic
 from caspo.engines.chat import EngineChat
 from caspo.engines.factory import open_engine
-from caspo.engines.protocol import Chat
+from caspo.engines.protocol import Chat, CountingEngine
 from caspo.models import model_folder
-from caspo.policy import Solver, open_policy
-from caspo.recipe.schema import JudgeSettings, Recipe
+from caspo.policy import Policy, Solver
+from caspo.recipe.schema import Recipe
 from caspo.records import Problem, Solution
 
-Reviewer = Callable[[Problem, list[Solution]], Awaitable[list[Solution]]]
 
+@dataclass
+class Reviewer:
+    """Labels all the solutions of one problem."""
 
-async def _open_judge(stack: AsyncExitStack, settings: JudgeSettings) -> Chat:
-    if settings.url:
-        from caspo.engines.openai import connect
+    recipe: Recipe
+    round: int
+    codec: Codec
+    engine: CountingEngine | None = None  # the policy's or the judge's
+    chat: Chat | None = None
 
-        return await stack.enter_async_context(connect(settings))
-    codec = Codec(model_folder(settings.model))
-    return EngineChat(await stack.enter_async_context(open_engine(codec, settings.engine, "judge")), codec)
+    @property
+    def generated_tokens(self) -> int:
+        """So far. Those of a judge at a URL are not known."""
+        return self.engine.generated_tokens if self.engine else 0
+
+    def _critic(self, problem: Problem, solutions: list[Solution]) -> Critic:
+        if self.chat:
+            return JudgeCritic(problem, self.chat, self.codec, self.recipe)
+        if self.engine:
+            solver = Solver(Policy(self.engine, self.codec, self.recipe), problem, self.recipe.generate.max_tokens)
+            return RolloutCritic(solver, solutions, self.round)
+        return ReferenceCritic(problem, self.codec, self.recipe.steps)
+
+    async def __call__(self, problem: Problem, solutions: list[Solution]) -> list[Solution]:
+        critic, pairs = self._critic(problem, solutions), self.recipe.pairs
+        check = pairs.drop_correct_alternatives and pairs.rejected == "step"
+        return list(await asyncio.gather(*(review(critic, solution, check) for solution in solutions)))
 
 
 @asynccontextmanager
 async def open_reviewer(model: str, recipe: Recipe, round_: int) -> AsyncIterator[Reviewer]:
-    """Yields a function that labels all the solutions of one problem, which `model` wrote."""
+    """For solutions that `model` wrote."""
+    kind, judge = recipe.critic.kind, recipe.critic.judge
+    reviewer = Reviewer(recipe, round_, Codec(model_folder(model, weights=kind == "rollout")))
     async with AsyncExitStack() as stack:
-        kind = recipe.critic.kind
-        policy = await stack.enter_async_context(open_policy(model, recipe)) if kind == "rollout" else None
-        chat = await _open_judge(stack, recipe.critic.judge) if kind == "judge" else None
-        codec = policy.codec if policy else Codec(model_folder(model, weights=False))
+        if kind == "rollout":
+            engine = await stack.enter_async_context(open_engine(reviewer.codec, recipe.engine))
+            reviewer.engine = CountingEngine(engine)
+        elif kind == "judge" and judge.url:
+            from caspo.engines.openai import connect
 
-        def critic_for(problem: Problem, solutions: list[Solution]) -> Critic:
-            if policy:
-                return RolloutCritic(Solver(policy, problem, recipe.generate.max_tokens), solutions, round_)
-            if chat:
-                return JudgeCritic(problem, chat, codec, recipe)
-            return ReferenceCritic(problem, codec, recipe.steps)
-
-        async def reviewer(problem: Problem, solutions: list[Solution]) -> list[Solution]:
-            critic = critic_for(problem, solutions)
-            check = recipe.pairs.drop_correct_alternatives and recipe.pairs.rejected == "step"
-            return list(await asyncio.gather(*(review(critic, solution, check) for solution in solutions)))
-
+            reviewer.chat = await stack.enter_async_context(connect(judge))
+        elif kind == "judge":
+            codec = Codec(model_folder(judge.model))
+            reviewer.engine = CountingEngine(await stack.enter_async_context(open_engine(codec, judge.engine, "judge")))
+            reviewer.chat = EngineChat(reviewer.engine, codec)
         yield reviewer

@@ -157,7 +157,7 @@ def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]
         doctor.attempt("engine memory", doctor.memory, recipe.model, recipe.engine)
         if recipe.rounds or recipe.sft.problems:
             doctor.attempt("training memory", doctor.memory, recipe.model, None)
-    if recipe.rounds and recipe.critic.kind == "judge":
+    if recipe.critic_kind == "judge":
         if judge.url:
             doctor.attempt("judge", doctor.judge_key)
         elif doctor.attempt("judge", doctor.model, judge.model):
@@ -168,7 +168,7 @@ def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]
 
 
 def gpus_needed(recipe: Recipe) -> int:
-    judging = recipe.critic.kind == "judge" and not recipe.critic.judge.url
+    judging = recipe.critic_kind == "judge" and not recipe.critic.judge.url
     engines = [recipe.engine, *([recipe.critic.judge.engine] if judging else [])]
     return max(recipe.train.ranks, *(each.tensor_parallel * each.data_parallel for each in engines if not each.url), 1)
 

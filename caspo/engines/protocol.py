@@ -36,6 +36,21 @@ class Engine(Protocol):
     async def generate(self, request: Request) -> Completion: ...
 
 
+@dataclass
+class CountingEngine:
+    engine: Engine
+    generated_tokens: int = 0
+
+    @property
+    def context_length(self) -> int:
+        return self.engine.context_length
+
+    async def generate(self, request: Request) -> Completion:
+        completion = await self.engine.generate(request)
+        self.generated_tokens += len(completion.trace)
+        return completion
+
+
 Messages = list[dict[str, str]]
 
 

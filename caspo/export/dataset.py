@@ -1,25 +1,22 @@
 """Writes the confidence-annotated steps, the pairs in TRL's preference format, and their card."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from importlib.resources import files
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from jinja2 import StrictUndefined, Template
 
 from caspo.codec import user_message
 from caspo.errors import CaspoError
-from caspo.records import Pair, Problem, Solution
+from caspo.recipe.methods import STEPWISE
+from caspo.records import Pair, Problem
 from caspo.stages.run import Run
 from caspo.store.artifacts import Artifact
 from caspo.store.backend import open_backend
+from caspo.store.records import write_rows
 
 CARD, DATA = "README.md", "data"
-ROWS_AT_ONCE = 512
 
 # Spelled out, since a column that is empty in the first rows would otherwise get no type.
 _TEXT, _COUNT, _IDS = pa.string(), pa.int32(), pa.list_(pa.int32())
@@ -61,14 +58,14 @@ PAIRS = pa.schema(
 
 def _step_rows(run: Run, rounds: dict[int, Artifact], problems: dict[str, Problem]) -> Iterator[dict[str, Any]]:
     for round_ in rounds:
-        for solution in run.read_shards(f"round-{round_}/critique", "solutions", Solution):
-            problem = problems[solution.problem_id]
-            yield asdict(solution) | {
+        for solution in (row for shard in run.shards(f"round-{round_}/critique") for row in shard.rows("solutions")):
+            problem = problems[solution["problem_id"]]
+            yield solution | {
                 "id": problem.id,
                 "round": round_,
                 "question": problem.question,
                 "answer": problem.answer,
-                "model_answer": solution.answer,
+                "model_answer": solution["answer"],
             }
 
 
@@ -92,15 +89,6 @@ def _pair_rows(run: Run, rounds: dict[int, Artifact], problems: dict[str, Proble
             }
 
 
-def _write(path: Path, schema: pa.Schema, rows: Iterator[dict[str, Any]]) -> int:
-    count = 0
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
-        while batch := list(islice(rows, ROWS_AT_ONCE)):
-            writer.write_table(pa.Table.from_pylist(batch, schema))
-            count += len(batch)
-    return count
-
-
 def _card(run: Run, rounds: dict[int, Artifact], counts: dict[str, int]) -> str:
     text = files("caspo.export").joinpath("card.md.jinja").read_text(encoding="utf-8")
     template = Template(text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
@@ -117,6 +105,8 @@ def _code(source: str) -> str:
 
 def export_run(run: Run, out: str | None, force: bool) -> str:
     """Exports every round that got as far as its pairs, and returns where the dataset is."""
+    if run.recipe.method not in STEPWISE:
+        raise CaspoError(f"{run.uri} is a {run.recipe.method} run, which labels no steps. Export a caspo run.")
     found = {round_: run.store.find(f"round-{round_}/pair") for round_ in range(1, run.recipe.rounds + 1)}
     rounds = {round_: artifact for round_, artifact in found.items() if artifact}
     if not rounds:
@@ -128,8 +118,8 @@ def export_run(run: Run, out: str | None, force: bool) -> str:
     problems = {problem.id: problem for problem in run.problems("train")}
     with backend.scratch() as folder:
         counts = {
-            "steps": _write(folder / "steps.parquet", STEPS, _step_rows(run, rounds, problems)),
-            "pairs": _write(folder / "pairs.parquet", PAIRS, _pair_rows(run, rounds, problems)),
+            "steps": write_rows(folder / "steps.parquet", STEPS, _step_rows(run, rounds, problems)),
+            "pairs": write_rows(folder / "pairs.parquet", PAIRS, _pair_rows(run, rounds, problems)),
         }
         backend.put(folder, DATA)
     backend.write(CARD, _card(run, rounds, counts).encode())

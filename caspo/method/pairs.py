@@ -52,10 +52,9 @@ def distinct_steps(solutions: Iterable[Solution]) -> Iterator[tuple[Solution, in
 
 
 def build_pairs(
-    solutions: Iterable[Solution], threshold: float, settings: PairSettings, max_length: int
-) -> tuple[list[Pair], Counter[str]]:
-    """The pairs, and how many distinct steps had each outcome. A problem's solutions must be adjacent."""
-    pairs, outcomes = [], Counter[str]()
+    solutions: Iterable[Solution], threshold: float, settings: PairSettings, max_length: int, outcomes: Counter[str]
+) -> Iterator[Pair]:
+    """Counts how many distinct steps had each outcome. A problem's solutions must be adjacent."""
     for solution, index in distinct_steps(solutions):
         found = preference(solution.steps[index], threshold, settings)
         if isinstance(found, str):
@@ -68,7 +67,7 @@ def build_pairs(
             continue
         outcomes[kind] += 1
         tail = _tail(solution, index) if settings.tails else []
-        pairs.append(
+        yield (
             Pair(
                 problem_id=solution.problem_id,
                 kind=kind,
@@ -82,4 +81,3 @@ def build_pairs(
                 tail_ids=tail if len(prefix_ids) + len(chosen.token_ids) + len(tail) <= max_length else [],
             )
         )
-    return pairs, outcomes

@@ -1,7 +1,23 @@
 """What all groups of settings share."""
 
-from pydantic import BaseModel, ConfigDict
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def has_password(text: str) -> bool:
+    return bool(re.search(r"://[^/@\s]*:[^@\s]*@", text))
+
+
+def _without_password(location: str) -> str:
+    if has_password(location):
+        raise ValueError("recipes are stored and logged, so give keys in the environment and not in a URI")
+    return location
+
+
+Location = Annotated[str, AfterValidator(_without_password)]  # of a model or of data

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator
 
 from caspo.errors import CaspoError
-from caspo.recipe.base import Settings
+from caspo.recipe.base import Location, Settings
 
 
 def _as_texts(values: Any) -> Any:
@@ -33,7 +33,7 @@ class Columns(Settings):
 
 
 class BenchmarkSettings(Settings):
-    source: str  # a file, an s3:// URI or a hub id
+    source: Location  # a file, an s3:// URI or a hub id
     columns: Columns = Columns()
     where: Where = Field(default_factory=dict)
     rule: str | None = None  # by default `choice` for rows with options, else `math`
@@ -54,15 +54,15 @@ class BenchmarkSettings(Settings):
 
 
 class DataSettings(Settings):
-    train: str = "word-problems"  # a file, an s3:// URI, a hub id, a catalogue name, or the bundled generator
+    train: Location = "word-problems"  # a file, an s3:// URI, a hub id, a catalogue name, or the bundled generator
     columns: Columns = Columns()
     where: Where = Field(default_factory=dict)  # selects rows of `train`
     skip_broken: bool = False  # report a row that gives no problem and go on, instead of stopping
-    test: list[str] = Field(default_factory=list)  # benchmarks, suites or files; empty holds out part of `train`
+    test: list[Location] = Field(default_factory=list)  # benchmarks, suites or files; empty holds out part of `train`
     train_size: PositiveInt | None = None  # use at most this many training problems
     per_round: PositiveInt | None = None  # problems sampled in each round; by default all
     validation_size: PositiveInt = 500  # at most a fifth of the problems
     held_out_size: PositiveInt = 500  # at most a fifth of the problems
     test_limit: PositiveInt | None = None  # problems taken from each test set
-    benchmarks_dir: str | None = None  # a folder or s3:// prefix used instead of the hub; or CASPO_BENCHMARKS
+    benchmarks_dir: Location | None = None  # a folder or s3:// prefix used instead of the hub; or CASPO_BENCHMARKS
     benchmarks: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], BenchmarkSettings] = Field(default_factory=dict)

@@ -3,7 +3,8 @@
 import difflib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,17 +12,43 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from caspo.errors import CaspoError
+from caspo.recipe.base import has_password
+from caspo.recipe.methods import PRESETS
 from caspo.recipe.schema import Recipe
 
 SHIPPED = Path(__file__).parents[1] / "recipes"
+MAX_BYTES, MAX_VALUES, MAX_DEPTH = 2**18, 10_000, 20
 
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
 
 
+def _nodes(root: yaml.Node) -> Iterator[yaml.Node]:
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, yaml.CollectionNode):
+            waiting += chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+
+
 class _Loader(yaml.BaseLoader):
     """Leaves every scalar as text for the schema to convert, so that `1e-5`, `no` and `025` mean what they say."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise yaml.YAMLError(f"it is nested more than {MAX_DEPTH} deep")
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_document(self, node: Any) -> Any:
+        if next(islice(_nodes(node), MAX_VALUES, None), None):
+            raise yaml.YAMLError(f"with its aliases spelled out, it has more than {MAX_VALUES:,} values")
+        return super().construct_document(node)
 
     def construct_scalar(self, node: Any) -> Any:
         return None if not node.style and node.value in ("null", "~", "") else node.value
@@ -61,6 +88,11 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _layered(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+    """A layer that names a method brings that method's settings, under its own."""
+    return merge(merge(base, PRESETS.get(str(layer.get("method")), {})), layer)
+
+
 def _bytes_of(source: str) -> bytes:
     if source in shipped_names():
         return (SHIPPED / f"{source}.yaml").read_bytes()
@@ -71,9 +103,12 @@ def _bytes_of(source: str) -> bytes:
         folder, _, name = source.rpartition("/")
         data = open_backend(folder).read(name)
     elif Path(source).is_file():
-        data = Path(source).read_bytes()
+        with Path(source).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
     if data is None:
         raise CaspoError(f"The recipe {source!r} is neither a file nor one of: {', '.join(shipped_names())}.")
+    if len(data) > MAX_BYTES:
+        raise CaspoError(f"{source} is over a recipe's limit of {MAX_BYTES // 1024} KiB. Problems go in data.train.")
     return data
 
 
@@ -83,15 +118,13 @@ def _read(source: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
     values = _parse(_bytes_of(source), source)
     if not isinstance(values, dict):
         raise CaspoError(f"{source} is not a recipe: it should hold `key: value` lines, such as `extends: demo`.")
+    inherited: dict[str, Any] = {}
     if parent := values.pop("extends", None):
         folder, slash, _ = source.rpartition("/")
         beside = parent not in shipped_names() and not str(parent).startswith(("/", "s3://"))
-        values = merge(
-            _read(f"{folder}{slash}{parent}" if beside else parent, (*within, source)),
-            values | {"name": values.get("name")},
-        )
+        inherited = _read(f"{folder}{slash}{parent}" if beside else parent, (*within, source))
     stem = re.sub(r"[^\w.]", "-", re.sub(r"\.(ya?ml|json)$", "", Path(source).name))
-    return values | {"name": values.get("name") or stem}
+    return _layered(inherited, values) | {"name": values.get("name") or stem}
 
 
 def _inner(annotation: Any) -> type[BaseModel] | None:
@@ -144,15 +177,19 @@ def _explain(error: ValidationError) -> str:
         for each in error.errors()
         if ".".join(map(str, each["loc"])).startswith(key)
     )
-    shown = isinstance(first["input"], str) and not key.endswith("url")
-    return f"{key}: {', or '.join(reasons)}" + (
-        f" (it is {json.dumps(first['input'][:80], ensure_ascii=False)})." if shown else "."
+    shown = isinstance(first["input"], str) and not key.endswith("url") and not has_password(first["input"])
+    return (
+        f"{key}: " * bool(key)
+        + ", or ".join(reasons)
+        + (f" (it is {json.dumps(first['input'][:80], ensure_ascii=False)})." if shown else ".")
     )
 
 
 def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -> Recipe:
-    for override in overrides:
-        values = merge(values, _override(override))
+    changes = [_override(override) for override in overrides]
+    # The method goes first, so that no other override is lost to its settings.
+    for change in sorted(changes, key=lambda change: "method" not in change):
+        values = _layered(values, change)
     try:
         return Recipe.model_validate(values)
     except ValidationError as error:

@@ -14,8 +14,10 @@ from pydantic import (
     model_validator,
 )
 
-from caspo.recipe.base import Settings
+from caspo.recipe.base import Location, Settings, has_password
 from caspo.recipe.data import DataSettings
+from caspo.recipe.methods import ONLINE, STEPWISE, Method
+from caspo.store.manifest import flatten
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
@@ -34,6 +36,13 @@ def _without_credentials(url: str) -> str:
     if parts.scheme not in ("http", "https") or parts.username or parts.password or parts.query:
         raise ValueError("give an http(s) URL with no user, password or query; keys come from the environment")
     return url
+
+
+def _without_secrets(options: dict[str, Any]) -> dict[str, Any]:
+    for name, value in flatten(options).items():
+        if re.search(r"(api.?key|(hf|auth|access).?token|password|secret)", name, re.I) or has_password(str(value)):
+            raise ValueError(f"{name} is a secret, and recipes are stored and logged; give it in the environment")
+    return options
 
 
 def _zero_stage(stage: int) -> int:
@@ -62,7 +71,8 @@ class EngineSettings(Settings):
     data_parallel: PositiveInt = 1
     max_in_flight: PositiveInt = 256
     memory_fraction: Share = 0.85
-    options: dict[str, Any] = Field(default_factory=dict)  # passed to SGLang or vLLM as they are
+    # Passed to SGLang or vLLM as they are.
+    options: Annotated[dict[str, Any], AfterValidator(_without_secrets)] = Field(default_factory=dict)
 
     @property
     def capacity(self) -> int:
@@ -109,7 +119,7 @@ class GenerateSettings(Settings):
 
 
 class JudgeSettings(Settings):
-    model: str = "Qwen/Qwen2.5-Math-7B-Instruct"
+    model: Location = "Qwen/Qwen2.5-Math-7B-Instruct"
     engine: EngineSettings = EngineSettings()
     url: Url | None = None  # an OpenAI-compatible endpoint, such as https://host/v1, instead of an engine
     api_key_env: str = "CASPO_JUDGE_API_KEY"  # the name of the variable, never the key
@@ -142,7 +152,9 @@ class TrainSettings(Settings):
     beta: PositiveFloat = 0.1
     dpo_weight: NonNegativeFloat = 1.0
     nll_weight: NonNegativeFloat = 1.0
-    batch_size: PositiveInt = 64  # pairs per update, over all ranks
+    contrast: Literal["step", "token"] = "step"  # what DPO compares: the two steps, or where they first differ
+    kl_weight: NonNegativeFloat = 0.0  # for the online baselines
+    batch_size: PositiveInt = 64  # pairs per update over all ranks; for the online baselines, solutions
     epochs: PositiveInt = 1
     warmup: Annotated[float, Field(ge=0, lt=1)] = 0.1
     max_grad_norm: PositiveFloat = 1.0
@@ -191,7 +203,8 @@ class TrackingSettings(Settings):
 
 class Recipe(Settings):
     name: Annotated[str, Field(pattern=r"^[\w.-]+$")] = "run"
-    model: str
+    model: Location
+    method: Method = "caspo"
     seed: NonNegativeInt = 42
     rounds: NonNegativeInt = 3
     shards: PositiveInt = 1
@@ -208,3 +221,28 @@ class Recipe(Settings):
     search: SearchSettings = SearchSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     tracking: TrackingSettings = TrackingSettings()
+
+    @property
+    def online(self) -> bool:
+        return self.method in ONLINE
+
+    @property
+    def critic_kind(self) -> str | None:
+        """None if no step is ever reviewed."""
+        return self.critic.kind if self.rounds and self.method in STEPWISE else None
+
+    @model_validator(mode="after")
+    def _suits_the_method(self) -> Self:
+        samples, train = self.generate.samples, self.train
+        if self.method == "sft-control" and train.dpo_weight:
+            raise ValueError("sft-control has no DPO term: set train.dpo_weight to 0, or method to caspo")
+        if self.method not in STEPWISE and (samples < 2 or not all(self.generate.temperatures)):
+            raise ValueError(
+                f"{self.method} compares samples: it needs generate.samples over 1, at temperatures over 0"
+            )
+        if self.online and (train.batch_size % samples or train.batch_size % train.ranks):
+            raise ValueError(
+                f"{self.method} needs a train.batch_size that generate.samples ({samples}) "
+                f"and train.ranks ({train.ranks}) both divide"
+            )
+        return self

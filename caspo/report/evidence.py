@@ -2,12 +2,10 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-
-import pyarrow.parquet as pq
 
 from caspo.evaluation.metrics import paired_difference
 from caspo.records import Problem
@@ -27,14 +25,6 @@ class Outcomes:
     scores: "array[float]" = field(default_factory=lambda: array("d"))
     confidences: "array[float]" = field(default_factory=lambda: array("d"))
     right: "array[float]" = field(default_factory=lambda: array("d"))  # the answer that the confidence is about
-
-
-def _rows(artifact: Artifact, name: str, columns: list[str]) -> Iterator[dict[str, Any]]:
-    """Only these columns are decoded, which is many times faster than reading whole records."""
-    with pq.ParquetFile(artifact.fetch([f"{name}.parquet"]) / f"{name}.parquet") as file:
-        if file.metadata.num_rows:
-            for batch in file.iter_batches(batch_size=1024, columns=columns):
-                yield from batch.to_pylist()
 
 
 def change(before: Sequence[float], after: Sequence[float]) -> Change:
@@ -99,7 +89,7 @@ class Evidence:
         if id(result) not in self._outcomes:
             found = self._outcomes[id(result)] = Outcomes()
             for artifact in self.artifacts(result):
-                for row in _rows(artifact, "attempts", ["score", "confidence", "best", "branches_correct"]):
+                for row in artifact.rows("attempts", ["score", "confidence", "best", "branches_correct"]):
                     found.scores.append(row["score"])
                     found.confidences.append(row["confidence"])
                     found.right.append(row["branches_correct"][row["best"]])
@@ -118,7 +108,7 @@ class Evidence:
         name = self.problem_set(result)
         if name not in self._identities:
             digest = ""
-            for row in _rows(self.run.store.require("prepare"), name, ["question", "answer", "rule"]):
+            for row in self.run.store.require("prepare").rows(name, ["question", "answer", "rule"]):
                 digest = digest_of([digest, row])
             self._identities[name] = digest
         return self._identities[name]

@@ -21,7 +21,7 @@ class Example:
 def pairs(evidence: Evidence) -> list[tuple[int, Problem, Pair]]:
     """The first of each kind, for different problems, from the best round or else the last."""
     number, chosen = evidence.best["round"] or evidence.rounds[-1]["round"], dict[str, dict[str, Pair]]()
-    if not number:
+    if not number or evidence.run.recipe.online:
         return []
     for pair in islice(evidence.run.store.require(f"round-{number}/pair").read("pairs", Pair), 10 * LOOKED_AT):
         if len(of_kind := chosen.setdefault(pair.kind, {})) < EACH:

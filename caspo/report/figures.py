@@ -96,6 +96,14 @@ def training_curves(evidence: Evidence) -> list[Chart]:
             done += len(log)
         return chart(title, note, "Update", series, percent)
 
+    recipe = evidence.run.recipe
+    if recipe.online:
+        return [
+            curves("Reward", "Mean over the update’s samples.", {"reward": ""}),
+            curves("Samples right", "At the sampling temperature.", {"sampled_accuracy": ""}, percent=True),
+        ]
+    if not recipe.train.dpo_weight:
+        return [curves("Loss", "The likelihood term.", {"loss": ""})]
     rewards = {"chosen_reward": "Chosen", "rejected_reward": "Rejected"}
     return [
         curves("Reward", "β × log-ratio to the round’s starting model.", rewards),

@@ -28,6 +28,23 @@ def _number(value: float | None, places: int = 0) -> str:
     return "–" if value is None else f"{value:,.{places}f}"
 
 
+def _training_cells(round_: dict[str, Any]) -> dict[str, str]:
+    """A baseline has no labelled steps, and an online one no pairs."""
+    cells = {"Samples right": f"{round_['sampled_accuracy']:.1%}"}
+    if "labels" in round_:
+        cells |= {
+            "Steps labelled": _number(sum(round_["labels"].values())),
+            "Unknown": f"{round_['unknown_rate']:.1%}",
+            "Step AUC": _number(round_["step_auc"], 2),
+            "Threshold τ": _number(round_["threshold"], 3),
+        }
+    if "outcomes" in round_:
+        counts = {"Wrong pairs": "wrong", "Unsure pairs": "unsure", "Too long": "too_long"}
+        cells |= {title: _number(round_["outcomes"].get(name, 0)) for title, name in counts.items()}
+    tokens = {"Tokens sampled": "generated_tokens", "Tokens trained": "trained_tokens"}
+    return cells | {title: _number(round_[key]) for title, key in tokens.items()}
+
+
 def _environment() -> Environment:
     loader = PackageLoader("caspo.report")
     environment = Environment(
@@ -43,7 +60,7 @@ def _environment() -> Environment:
         "clip": _clip,
     }
     environment.globals |= {"verdict": verdict, "tables": tables, "figures": figures, "examples": examples}
-    environment.globals |= {"comparison": comparison, "draw_tree": draw_tree}
+    environment.globals |= {"comparison": comparison, "draw_tree": draw_tree, "training_cells": _training_cells}
     return environment
 
 

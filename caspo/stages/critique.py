@@ -29,8 +29,10 @@ async def _critique(run: Run, round_: int, model: str, jobs: list[tuple[Job, Art
             with job.drafting() as draft:
                 by_problem = groupby(generated.read("solutions", Solution), key=lambda solution: solution.problem_id)
                 groups = [list(group) for _, group in by_problem]
+                before = reviewer.generated_tokens
                 reviewed = await map_concurrently(work, groups, engine.capacity, job.path)
                 draft.write("solutions", [solution for group in reviewed for solution in group])
+                draft.stats = {"generated_tokens": reviewer.generated_tokens - before}
 
 
 def critique(run: Run, round_: int) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from typing import Any
 
 from caspo.method.confidence import least_certain, quantile
 from caspo.policy import Policy, Solver, open_policy
@@ -26,6 +27,8 @@ def problems_of_round(run: Run, round_: int) -> list[Problem]:
 def _ceiling(run: Run, start: Round) -> float:
     """Steps under this get an alternative. An `auto` τ is known only after critique, so this errs high."""
     settings = run.recipe.pairs
+    if not run.recipe.critic_kind:
+        return 0.0
     if settings.threshold != "auto":
         return settings.threshold
     steps = (step for attempt in start.validation.read("attempts", Attempt) for step in attempt.steps)
@@ -84,13 +87,16 @@ async def _generate(run: Run, round_: int, start: Round, jobs: dict[int, Job]) -
                 }
 
 
+def sampling_settings(run: Run, round_: int) -> dict[str, Any]:
+    own = [f"generate.{key}" for key in ("samples", "top_p", "max_tokens")]
+    temperature = {"generate.temperatures": run.recipe.generate.temperature(round_)}
+    return run.settings(*DECODING, *own, "data.per_round") | temperature
+
+
 def generate(run: Run, round_: int) -> None:
     start = start_of(run, round_)
-    own = [f"generate.{key}" for key in ("samples", "top_p", "max_tokens")]
-    settings = run.settings(
-        *DECODING, *own, "shards", "data.per_round", "pairs.threshold", "pairs.quantile", "pairs.rejected"
-    )
-    settings["generate.temperatures"] = run.recipe.generate.temperature(round_)
+    alternatives = ["pairs.threshold", "pairs.quantile", "pairs.rejected"] if run.recipe.critic_kind else []
+    settings = sampling_settings(run, round_) | run.settings("shards", *alternatives)
     inputs = [run.store.require("prepare"), start.validation]
     jobs = {
         shard: run.job_with_model(f"round-{round_}/generate/shard-{shard}", start.number, settings, inputs)

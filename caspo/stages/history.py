@@ -24,7 +24,7 @@ class Round:
 
 def stop_reason(run: Run, before: int) -> str | None:
     """Why the run ended, if a round before this one had no pairs."""
-    for number in range(1, before):
+    for number in range(1, 1 if run.recipe.online else before):
         artifact = run.store.find(f"round-{number}/pair")
         if artifact and artifact.stats["stop"]:
             return str(artifact.stats["stop"])

@@ -2,8 +2,10 @@
 
 import importlib
 from collections.abc import Iterator
+from itertools import takewhile
 
 from caspo.errors import CaspoError
+from caspo.recipe.schema import Recipe
 from caspo.stages.history import stop_reason
 from caspo.stages.run import Run
 from caspo.stages.tracking import sent, try_sync
@@ -33,13 +35,24 @@ def _check(run: Run, name: str, round_: int | None) -> None:
         )
 
 
+def _wanted(recipe: Recipe, name: str) -> bool:
+    needs = {
+        "sft": recipe.sft.problems,
+        "generate": not recipe.online,
+        "critique": recipe.critic_kind,
+        "pair": not recipe.online,
+        "register": recipe.tracking.register_as,
+    }
+    return bool(needs.get(name, True))
+
+
 def run_stage(run: Run, name: str, round_: int | None = None) -> None:
-    """A finished stage does nothing, and neither does one after a round without pairs."""
+    """A stage does nothing if it is finished, is not part of the method, or follows a round without pairs."""
     _check(run, name, round_)
     if name == "fail":
         try_sync(run, "FAILED")
         return
-    if name == "register" and not run.recipe.tracking.register_as:
+    if not _wanted(run.recipe, name):
         return
     stage = getattr(importlib.import_module(f"caspo.stages.{name}"), name)
     if name not in ROUND_STAGES or round_ is None:
@@ -50,12 +63,14 @@ def run_stage(run: Run, name: str, round_: int | None = None) -> None:
         try_sync(run, "FINISHED" if name == "report" else "RUNNING")
 
 
-def run_all(run: Run) -> None:
-    try:
-        for name, round_ in order(run):
-            run_stage(run, name, round_)
-    except BaseException as error:
-        # A run that was refused before it began, or that had finished under other settings, has not failed.
-        if (state := sent(run)).runs and state.status != "FINISHED":
-            try_sync(run, "FAILED" if isinstance(error, Exception) else "KILLED")
-        raise
+def run_all(run: Run, until: str | None = None) -> None:
+    """`until` names the first stage to leave undone."""
+    with run.store.backend.exclusively():
+        try:
+            for name, round_ in takewhile(lambda stage: stage[0] != until, order(run)):
+                run_stage(run, name, round_)
+        except BaseException as error:
+            # A run that was refused before it began, or that had finished under other settings, has not failed.
+            if (state := sent(run)).runs and state.status != "FINISHED":
+                try_sync(run, "FAILED" if isinstance(error, Exception) else "KILLED")
+            raise

@@ -18,18 +18,22 @@ def _job(run: Run) -> Job:
 
 
 def _fit(recipe: Recipe, out: str, start: Path) -> None:
+    from caspo.training.checkpoints import Checkpoints
     from caspo.training.ranks import drafting_together
     from caspo.training.sft import warm_up
 
     run = Run(recipe, Store(out))
     train = run.problems("train")
     check_worked_solutions(recipe, train)
-    with drafting_together(_job(run)) as draft:
+    job = _job(run)
+    with drafting_together(job) as draft:
         solved = [problem for problem in train if problem.solution][: recipe.sft.problems]
-        draft.stats = warm_up(start, solved, recipe, draft.folder)
+        draft.stats = warm_up(start, solved, recipe, Checkpoints(job, recipe.train), draft.folder)
 
 
 def sft(run: Run) -> None:
-    if run.recipe.sft.problems and not _job(run).done():
+    job = _job(run)
+    if not job.done():
         require_package("trl", extra="train")
         on_ranks(run.recipe.train, _fit, run.recipe, run.uri, model_folder(run.recipe.model))
+    job.clear_checkpoints()

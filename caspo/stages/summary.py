@@ -1,6 +1,7 @@
 """A run's results as the data of summary.json, and as a table."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from caspo.evaluation.metrics import paired_difference
@@ -16,17 +17,19 @@ COLUMNS = ["Benchmark", "Round", "Strategy", "n", "Accuracy", "95% interval", "T
 def round_summary(run: Run, round_: Round) -> dict[str, Any]:
     stats, artifact = round_.validation.stats, run.model_artifact(round_.number)
     entry = {"round": round_.number, "model": run.model(round_.number), "pairs": {"wrong": 0, "unsure": 0}}
-    if round_.number:
+    if round_.number and artifact and run.recipe.online:
+        entry |= {key: artifact.stats[key] for key in ("sampled_accuracy", "generated_tokens")}
+    elif round_.number:
         entry |= run.store.require(f"round-{round_.number}/pair").stats
         del entry["stop"]
     entry |= {key: stats[key] for key in ("start", "accepted", "change", "search_threshold")}
     return entry | {"trained_tokens": artifact.stats["trained_tokens"] if artifact else 0, "validation": round_.result}
 
 
-def run_summary(run: Run) -> dict[str, Any]:
+def run_summary(run: Run, tests: bool = True) -> dict[str, Any]:
     """Each result's `change` is the paired difference from round 0's greedy answers."""
     results, baselines = [], dict[str, list[float]]()
-    for evaluation in evaluations(run):
+    for evaluation in evaluations(run) if tests else ():
         problems = run.problems(f"test-{evaluation.benchmark}")
         for strategy in evaluation.strategies:
             attempts = evaluation.attempts(run, strategy)
@@ -40,6 +43,7 @@ def run_summary(run: Run) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "name": run.recipe.name,
+        "method": run.recipe.method,
         "rounds": [round_summary(run, each) for each in rounds(run)],
         "best_round": best_round(run).number,
         "stopped": stop_reason(run, run.recipe.rounds + 1),
@@ -60,8 +64,12 @@ def all_results(summary: dict[str, Any]) -> list[dict[str, Any]]:
     return [each["validation"] for each in summary["rounds"]] + tests
 
 
+def markdown_table(columns: list[str], body: Iterable[list[str]]) -> str:
+    rows = [columns, ["---"] * len(columns), *body]
+    return "\n".join("| " + " | ".join(re.sub(r"([|<>\[\]*`])", r"\\\1", cell) for cell in row) + " |" for row in rows)
+
+
 def markdown(summary: dict[str, Any]) -> str:
-    rows = [COLUMNS, ["---"] * len(COLUMNS), *map(result_row, all_results(summary))]
-    table = "\n".join("| " + " | ".join(re.sub(r"([|<>\[\]*`])", r"\\\1", cell) for cell in row) + " |" for row in rows)
+    table = markdown_table(COLUMNS, map(result_row, all_results(summary)))
     parts = [f"# {summary['name']}", f"Round {summary['best_round']} is the best.", summary["stopped"], table]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import re
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -91,8 +90,10 @@ class _Sync:
     def _log(self, name: str, metrics: list[tuple[str, float, int]]) -> None:
         from mlflow.entities import Metric
 
-        now = int(time.time() * 1000)
-        self.client.log_batch(self.run_id(name), [Metric(key, float(value), now, step) for key, value, step in metrics])
+        # MLflow keeps one copy of points that agree in everything, so a fixed time makes it safe to send them again.
+        run_id = self.run_id(name)
+        began = self.client.get_run(run_id).info.start_time
+        self.client.log_batch(run_id, [Metric(key, float(value), began, step) for key, value, step in metrics])
 
     def parameters(self) -> None:
         """MLflow's parameters are immutable, so a setting that a later run changed becomes a tag."""

@@ -1,5 +1,6 @@
 """No manifest means not done, and a matching one means skip. That one rule gives resume, retry and caching."""
 
+import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -46,13 +47,13 @@ class Artifact:
                 )
         return folder
 
-    def read(self, name: str, kind: type[Record]) -> Iterator[Record]:
-        import pyarrow.parquet as pq
+    def rows(self, name: str, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:
+        from caspo.store.records import read_rows
 
-        adapter = TypeAdapter(kind)
-        with pq.ParquetFile(self.fetch([f"{name}.parquet"]) / f"{name}.parquet") as file:
-            for batch in file.iter_batches(batch_size=256):
-                yield from map(adapter.validate_python, batch.to_pylist())
+        return read_rows(self.fetch([f"{name}.parquet"]) / f"{name}.parquet", columns)
+
+    def read(self, name: str, kind: type[Record]) -> Iterator[Record]:
+        return map(TypeAdapter(kind).validate_python, self.rows(name))
 
 
 @dataclass
@@ -62,17 +63,29 @@ class Draft:
     folder: Path
     stats: dict[str, Any] = field(default_factory=dict)
 
-    def write(self, name: str, records: Sequence[Any]) -> None:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+    def write(self, name: str, records: Iterable[Any]) -> None:
+        from caspo.store.records import write_records
 
-        rows = list(map(TypeAdapter(type(records[0])).dump_python, records)) if records else []
-        pq.write_table(pa.Table.from_pylist(rows), self.folder / f"{name}.parquet", compression="zstd")
+        write_records(self.folder / f"{name}.parquet", records)
+
+
+@contextmanager
+def _explaining_a_full_disk(folder: Path) -> Iterator[None]:
+    """Each library that writes a file has its own error for this, and torch's does not name the cause."""
+    try:
+        yield
+    except Exception as error:
+        if "No space left" not in str(error) and shutil.disk_usage(folder).free:
+            raise
+        raise CaspoError(
+            f"No space left on the disk of {folder.parent}. Free some and run again: finished work is kept."
+        ) from error
 
 
 class Store:
-    def __init__(self, location: str) -> None:
-        self.backend = open_backend(location)
+    def __init__(self, location: str, neighbours: Sequence["Store"] = ()) -> None:
+        """A result that one of the `neighbours` has, from the same settings and inputs, is copied and not made."""
+        self.backend, self.neighbours = open_backend(location), neighbours
 
     def find(self, path: str) -> Artifact | None:
         key = f"{path}/manifest.json"
@@ -105,6 +118,10 @@ class Job:
     def fingerprint(self) -> str:
         return digest_of([self.settings, self.inputs])
 
+    @property
+    def checkpoints(self) -> str:
+        return f"checkpoints/{self.path}"
+
     def done(self) -> bool:
         """Whether it is finished. A result of other settings is neither reused nor overwritten."""
         found = self.store.find(self.path)
@@ -119,13 +136,25 @@ class Job:
                 f"{uri} holds a finished result, but {'; '.join(changes[:4]) or 'its inputs have changed'}. "
                 "Choose another --out, or delete that folder to redo the stage."
             )
-        return found is not None
+        return found is not None or self._copied_from_a_neighbour()
+
+    def _copied_from_a_neighbour(self) -> bool:
+        for neighbour in self.store.neighbours:
+            if (found := neighbour.find(self.path)) and found.manifest.fingerprint == self.fingerprint:
+                source = found.fetch()
+                with self.drafting(found.manifest.seconds) as draft:
+                    draft.stats = found.stats
+                    for name in found.manifest.files:
+                        (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                        shutil.copyfile(source / name, draft.folder / name)
+                return True
+        return False
 
     @contextmanager
     def drafting(self, seconds_spent: float = 0) -> Iterator[Draft]:
         """Publishes the draft if the block succeeds. Of two attempts, the first to finish stands."""
         backend, started = self.store.backend, time.monotonic() - seconds_spent
-        with backend.scratch() as folder:
+        with backend.scratch() as folder, _explaining_a_full_disk(folder):
             draft = Draft(folder)
             yield draft
             paths = sorted(path for path in folder.rglob("*") if path.is_file())
@@ -145,3 +174,6 @@ class Job:
             if self.store.require(self.path).manifest.folder != name:
                 backend.delete(f"{self.path}/{name}")
             self.done()
+
+    def clear_checkpoints(self) -> None:
+        self.store.backend.delete(self.checkpoints)

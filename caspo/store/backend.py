@@ -34,6 +34,10 @@ class Backend(Protocol):
         """An empty local folder to fill and then `put`. It is removed on exit."""
         ...
 
+    def exclusively(self) -> AbstractContextManager[None]:
+        """Keeps a second run out, where the store has a way to."""
+        ...
+
     def put(self, folder: Path, prefix: str) -> None:
         """Stores the folder's files under `prefix`. It may move them."""
         ...

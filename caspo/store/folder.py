@@ -1,13 +1,14 @@
 """A store in a local or mounted folder."""
 
+import fcntl
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from caspo.errors import CaspoError
+from caspo.store.scratch import scratch_in
 
 
 class FolderBackend:
@@ -45,12 +46,19 @@ class FolderBackend:
         if (self.root / prefix).exists():
             shutil.rmtree(self.root / prefix)
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
+    def scratch(self) -> AbstractContextManager[Path]:
         """On the store's own file system, so that `put` is a rename."""
+        return scratch_in(self.root)
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
         self.root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".scratch-", dir=self.root) as name:
-            yield Path(name)
+        with (self.root / ".lock").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise CaspoError(f"Another run is using {self.root}. Wait for it, or choose another --out.") from None
+            yield
 
     def put(self, folder: Path, prefix: str) -> None:
         # safetensors saves with mode 0600, which a server running as another user cannot read.

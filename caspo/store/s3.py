@@ -4,9 +4,8 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from caspo.errors import CaspoError
 from caspo.store.cache import Cache
 from caspo.store.manifest import digest_of, file_hash
 from caspo.store.s3_client import CONNECTIONS, code_of, connection, number_from_environment, status_of
+from caspo.store.scratch import scratch_in
 
 CACHE_GB = 50
 PART_BYTES = 16 * 2**20
@@ -46,6 +46,8 @@ class S3Backend:
     def __init__(self, location: str) -> None:
         self._bucket, _, root = location.removeprefix("s3://").partition("/")
         self._root = root.strip("/")
+        if "@" in self._bucket or ":" in self._bucket:
+            raise CaspoError("An s3:// URI takes no key or port. Set those in the AWS_ variables.")
         if not self._bucket:
             raise CaspoError(f"{location} names no bucket. Give s3://BUCKET/PREFIX.")
         self._s3 = connection()
@@ -95,10 +97,16 @@ class S3Backend:
         for key in sorted(self.keys(prefix), key=lambda key: not key.endswith("/manifest.json")):
             self._s3.patiently(self.uri(key), partial(self._s3.client.delete_object, **self._at(key)))
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="caspo-") as name:
-            yield Path(name)
+    def scratch(self) -> AbstractContextManager[Path]:
+        return scratch_in(Path(tempfile.gettempdir()))
+
+    def exclusively(self) -> AbstractContextManager[None]:
+        """S3 has no lock that ends with its holder. Two runs share the work, and each stage's first result stands."""
+        return nullcontext()
+
+    def versions(self) -> dict[str, str]:
+        """A mark for each object, which changes when it does."""
+        return {name: each["ETag"] for name, each in self._listing("").items()}
 
     def put(self, folder: Path, prefix: str) -> None:
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol
 
 from pydantic import TypeAdapter
 
 from caspo.progress import say
 from caspo.recipe.schema import TrainSettings
 from caspo.store.artifacts import Job
-from caspo.training.optimizers import Optimizer
 from caspo.training.ranks import drafting_together, gather, rank
 
 
@@ -27,13 +27,21 @@ class State:
 _STATE = TypeAdapter(State)
 
 
+class Saveable(Protocol):
+    """Weights and optimizer state."""
+
+    def save(self, folder: Path) -> None: ...
+
+    def load(self, folder: Path) -> None: ...
+
+
 class Checkpoints:
     """They are filed under the job's fingerprint, so nothing of a run with other settings is ever resumed."""
 
     def __init__(self, job: Job, settings: TrainSettings) -> None:
         self._job, self._seconds = job, 60 * settings.checkpoint_minutes
-        self._root = f"checkpoints/{job.path}"
-        self._home = f"{self._root}/{job.fingerprint[:12]}-zero{settings.zero}-ranks{settings.ranks}"
+        self.title = job.path
+        self._home = f"{job.checkpoints}/{job.fingerprint[:12]}-zero{settings.zero}-ranks{settings.ranks}"
         self._saved_at = time.monotonic()
         self._terminated = False
 
@@ -41,7 +49,7 @@ class Checkpoints:
         keys = self._job.store.backend.keys(self._home)
         return [key.removesuffix("/manifest.json") for key in keys if key.endswith("/manifest.json")]
 
-    def restore(self, optimizer: Optimizer) -> State:
+    def restore(self, optimizer: Saveable) -> State:
         latest = self._finished()[-1:] if rank() == 0 else []
         folder: Path | None = gather(self._job.store.require(latest[0]).fetch() if latest else None)[0]
         if not folder:
@@ -61,7 +69,7 @@ class Checkpoints:
         finally:
             signal.signal(signal.SIGTERM, previous)
 
-    def save_if_due(self, state: State, optimizer: Optimizer) -> None:
+    def save_if_due(self, state: State, optimizer: Saveable) -> None:
         votes = gather((self._terminated, time.monotonic() - self._saved_at >= self._seconds))
         if any(terminated or due for terminated, due in votes):
             path = f"{self._home}/{len(state.reference):09d}-{len(state.log):09d}"
@@ -75,6 +83,3 @@ class Checkpoints:
             self._saved_at = time.monotonic()
         if any(terminated for terminated, _ in votes):
             raise SystemExit(128 + signal.SIGTERM)
-
-    def clear(self) -> None:
-        self._job.store.backend.delete(self._root)

@@ -1,12 +1,23 @@
 """The training objective."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
+from caspo.errors import CaspoError
 from caspo.recipe.schema import TrainSettings
 
 METRICS = ("loss", "dpo_loss", "chosen_reward", "rejected_reward", "margin", "accuracy", "chosen_logprob")
+
+
+def require_finite(value: float, update: int) -> None:
+    if not math.isfinite(value):
+        raise CaspoError(
+            f"The loss or its gradient is not finite at update {update}, so no model was saved. "
+            "Lower the learning rate, or use bf16 in place of fp16."
+        )
 
 
 def pair_losses(policy: Tensor, reference: Tensor, lengths: Tensor, settings: TrainSettings) -> Tensor:

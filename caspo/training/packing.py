@@ -33,7 +33,7 @@ EMPTY_PACK = Pack([], [0], [0], [1], [0], [], [], [])
 
 def _inputs(pair: Pair) -> list[list[int]]:
     """A completion's last token predicts nothing, so it is not fed in."""
-    return [pair.prefix_ids + completion[:-1] for completion in (pair.chosen_ids + pair.tail_ids, pair.rejected_ids)]
+    return [(pair.prefix_ids + completion)[:-1] for completion in (pair.chosen_ids + pair.tail_ids, pair.rejected_ids)]
 
 
 def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:

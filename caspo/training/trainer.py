@@ -7,13 +7,13 @@ from pathlib import Path
 
 import torch
 
-from caspo.errors import CaspoError
+from caspo.method.prefixes import common_length
 from caspo.progress import progress
 from caspo.recipe.schema import TrainSettings
 from caspo.records import Pair
 from caspo.seeds import derive_seed
 from caspo.training.checkpoints import Checkpoints, State
-from caspo.training.loss import METRICS, pair_losses
+from caspo.training.loss import METRICS, pair_losses, require_finite
 from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
 from caspo.training.packing import Pack, micro_batches, pack, plan_batches
 from caspo.training.ranks import gather, rank, rank_device
@@ -27,10 +27,21 @@ def learning_rate(update: int, updates: int, settings: TrainSettings) -> float:
     return settings.learning_rate * min((update + 1) / (warm + 1), (updates - update) / max(updates - warm, 1), 1)
 
 
+def as_trained(pair: Pair, settings: TrainSettings) -> Pair:
+    """Without the tokens that the loss would not read."""
+    if not settings.dpo_weight:
+        return replace(pair, rejected_ids=[])
+    if settings.contrast == "token":
+        cut = common_length(pair.chosen_ids, pair.rejected_ids) + 1
+        rest = pair.chosen_ids[cut:] + pair.tail_ids
+        pair = replace(pair, chosen_ids=pair.chosen_ids[:cut], rejected_ids=pair.rejected_ids[:cut], tail_ids=rest)
+    return pair if settings.nll_weight else replace(pair, tail_ids=[])
+
+
 class Trainer:
     def __init__(self, start: Path, pairs: Sequence[Pair], settings: TrainSettings, seed: int) -> None:
-        self.start, self.pairs, self.settings = start, pairs, settings
-        self._without_tails = [replace(pair, tail_ids=[]) for pair in pairs]
+        self.start, self.pairs, self.settings = start, [as_trained(pair, settings) for pair in pairs], settings
+        self._without_tails = [replace(pair, tail_ids=[]) for pair in self.pairs]
         self.device = rank_device(settings.device)
         self.dtype = compute_dtype(settings, self.device)
         self.model = load_trainable(start, self.dtype if settings.zero else torch.float32, settings, seed)
@@ -61,7 +72,7 @@ class Trainer:
         packs, sums = self._packs(self.pairs, batch), torch.zeros(len(METRICS), device=self.device)
         for number, packed in enumerate(packs, 1):
             policy, pairs = self._score(packed), [self.pairs[index] for index in packed.pairs]
-            reference = policy.new_tensor([state.reference[index] for index in packed.pairs]).view(-1, 2)
+            reference = policy.new_tensor([state.reference.get(index, [0, 0]) for index in packed.pairs]).view(-1, 2)
             lengths = policy.new_tensor([len(pair.chosen_ids + pair.tail_ids) for pair in pairs])
             means = pair_losses(policy, reference, lengths, self.settings).sum(dim=1) / len(batch)
             self.optimizer.backward(means[0], last=number == len(packs))
@@ -69,16 +80,15 @@ class Trainer:
         totals = map(sum, zip(*gather([*sums.tolist(), sum(len(each.tokens) for each in packs)]), strict=True))
         entry = dict(zip([*METRICS, "tokens"], totals, strict=True))
         norm = self.optimizer.step(rate)
-        if not math.isfinite(entry["loss"] + (norm or 0)) or (norm is None and self.dtype != torch.float16):
-            raise CaspoError(
-                f"The loss or its gradient is not finite at update {len(state.log) + 1}, so no model was saved. "
-                "Lower train.learning_rate, or use bf16 in place of fp16."
-            )
+        overflow = 0 if self.dtype == torch.float16 else math.nan  # fp16 skips such an update and carries on
+        require_finite(entry["loss"] + (overflow if norm is None else norm), len(state.log) + 1)
+        if not self.settings.dpo_weight:  # the other figures need the reference
+            entry = {key: entry[key] for key in ("loss", "chosen_logprob", "tokens")}
         state.log.append(entry | {"learning_rate": rate, "gradient_norm": norm or 0.0, "skipped": float(norm is None)})
 
     def steps(self, state: State, title: str) -> Iterator[None]:
         """Carries on from `state`, pausing after each batch."""
-        unscored = [batch for batch in self.epochs[0] if batch[0] not in state.reference]
+        unscored = [batch for batch in self.epochs[0] if self.settings.dpo_weight and batch[0] not in state.reference]
         with progress(f"{title}: reference", len(unscored), quiet=rank() > 0) as advance:
             for batch in unscored:
                 self._score_reference(batch, state)
@@ -91,10 +101,10 @@ class Trainer:
                 advance()
                 yield
 
-    def run(self, checkpoints: Checkpoints, title: str) -> State:
+    def run(self, checkpoints: Checkpoints) -> State:
         with checkpoints.catching_sigterm():
             state = checkpoints.restore(self.optimizer)
-            for _ in self.steps(state, title):
+            for _ in self.steps(state, checkpoints.title):
                 checkpoints.save_if_due(state, self.optimizer)
         return state
 

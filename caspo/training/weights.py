@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from caspo.attention import load_model
+from caspo.errors import CaspoError
 from caspo.recipe.schema import LoraSettings, TrainSettings
 
 # The new names are unknown to the version of transformers that SGLang pins.
@@ -63,6 +64,10 @@ def trained_weights(model: Any, keep: bool) -> dict[str, Tensor]:
 
 def save_model(start: Path, weights: dict[str, Tensor], dtype: torch.dtype, settings: TrainSettings, out: Path) -> None:
     """Puts the weights into a fresh copy of the starting model, which holds nothing of DeepSpeed or LoRA afterwards."""
+    if not all(weight.isfinite().all() for weight in weights.values()):
+        raise CaspoError(
+            "The last update left weights that are not finite, so none were saved. Lower the learning rate."
+        )
     model = load_trainable(start, dtype, settings, seed=0)
     if unknown := model.load_state_dict(weights, strict=False).unexpected_keys:
         raise RuntimeError(f"trained weights have no place in the model: {unknown[:3]}")

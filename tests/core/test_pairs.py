@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 from caspo.method.pairs import build_pairs
@@ -12,7 +13,8 @@ LATER = Step("later", [40], 0.9, 0.1, Span("other", [41]))
 
 def pairs_of(*solutions, max_length=100, **settings):
     made = [Solution("p", number, [1, 2], list(steps), "end") for number, steps in enumerate(solutions)]
-    return build_pairs(made, 0.5, PairSettings(**settings), max_length)
+    outcomes = Counter()
+    return list(build_pairs(made, 0.5, PairSettings(**settings), max_length, outcomes)), outcomes
 
 
 def test_the_three_cases_and_nothing_after_an_error():
@@ -49,7 +51,8 @@ def test_an_overlong_pair_is_dropped_and_counted_and_never_cut():
 def test_a_tail_is_only_what_is_known_to_be_right_and_gives_way_to_the_length_limit():
     def tails(steps, correct, max_length=100, wanted=True):
         solution = Solution("p", 0, [1, 2], steps, "end", correct=correct)
-        return [pair.tail_ids for pair in build_pairs([solution], 0.5, PairSettings(tails=wanted), max_length)[0]]
+        pairs = build_pairs([solution], 0.5, PairSettings(tails=wanted), max_length, Counter())
+        return [pair.tail_ids for pair in pairs]
 
     corrected = replace(WRONG, correction=Span("right", [31], [50, 51]))
     assert tails([UNSURE, corrected, LATER], False) == [[], [50, 51]]

@@ -14,27 +14,7 @@ from caspo.stages.history import best_round, start_of
 from caspo.stages.run import Run
 from caspo.stages.sequence import run_all, run_stage
 from caspo.store.artifacts import Store
-from tests.loop import sets, write_recipe
-
-
-@pytest.fixture(scope="module")
-def recipe(tmp_path_factory):
-    return write_recipe(tmp_path_factory.mktemp("recipe"))
-
-
-@pytest.fixture(scope="module")
-def finished(recipe, tmp_path_factory):
-    run = Run(load_recipe(str(recipe)), Store(str(tmp_path_factory.mktemp("run"))))
-    run_all(run)
-    return run
-
-
-@pytest.fixture
-def warmed(finished, tmp_path):
-    """A folder with the finished run's warm-up alone."""
-    for stage in ("prepare", "sft"):
-        shutil.copytree(Path(finished.uri) / stage, tmp_path / "out" / stage)
-    return tmp_path / "out"
+from tests.loop import sets
 
 
 def summary_of(folder):
@@ -84,36 +64,38 @@ def test_each_round_takes_fresh_problems_and_the_last_model_as_its_reference(fin
     assert finished.store.require("round-2/generate/shard-0").manifest.settings["generate.temperatures"] == 1
 
 
-def test_a_rerun_redoes_nothing_and_loads_no_model_library(finished, recipe):
+def test_a_rerun_redoes_nothing_and_loads_no_model_library(finished, loop_recipe):
     before = finished.store.artifacts()
     script = "import sys; from caspo.cli.app import app; app(standalone_mode=False); assert 'torch' not in sys.modules"
     done = subprocess.run(
-        [sys.executable, "-c", script, "run", recipe, "--out", finished.uri], capture_output=True, text=True
+        [sys.executable, "-c", script, "run", loop_recipe, "--out", finished.uri], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     assert "report.html" in done.stdout and finished.store.artifacts() == before
 
 
-def test_stages_run_singly_in_shards_give_the_same_samples_and_weights(finished, recipe, warmed, caspo):
+def test_stages_run_singly_in_shards_give_the_same_samples_and_weights(finished, loop_recipe, warmed, caspo):
     sharded = [(name, "--round", "1.0", "--shard", shard) for name in ("generate", "critique") for shard in (1, 0)]
     for name, *more in [("validate", "--round", 0), *sharded, ("pair", "--round", 1), ("train", "--round", 1)]:
-        assert caspo("stage", name, recipe, "--out", warmed, "--set", "shards=2", *more)[0] == 0
+        assert caspo("stage", name, loop_recipe, "--out", warmed, "--set", "shards=2", *more)[0] == 0
     assert (
         Store(str(warmed)).require("round-1/train").manifest.files
         == finished.store.require("round-1/train").manifest.files
     )
 
 
-def test_a_changed_setting_is_refused_on_a_finished_run_but_more_rounds_are_welcome(finished, recipe, tmp_path, caspo):
+def test_a_changed_setting_is_refused_on_a_finished_run_but_more_rounds_are_welcome(
+    finished, loop_recipe, tmp_path, caspo
+):
     out = shutil.copytree(finished.uri, tmp_path / "moved")
-    status, _, error = caspo("run", recipe, "--out", out, "--set", "train.beta=0.5")
+    status, _, error = caspo("run", loop_recipe, "--out", out, "--set", "train.beta=0.5")
     assert status == 2 and "train.beta was 0.1 and is now 0.5" in error
-    assert caspo("run", recipe, "--out", out, "--set", "rounds=3")[0] == 0
+    assert caspo("run", loop_recipe, "--out", out, "--set", "rounds=3")[0] == 0
     assert [each["model"].startswith(str(out)) for each in summary_of(out)["rounds"]] == [True] * 4
 
 
-def test_a_round_that_gets_worse_is_not_built_on(recipe, warmed):
-    ruinous = Run(load_recipe(str(recipe), ["train.learning_rate=1", "train.nll_weight=0"]), Store(str(warmed)))
+def test_a_round_that_gets_worse_is_not_built_on(loop_recipe, warmed):
+    ruinous = Run(load_recipe(str(loop_recipe), ["train.learning_rate=1", "train.nll_weight=0"]), Store(str(warmed)))
     run_all(ruinous)
     first, second, third = summary_of(warmed)["rounds"]
     assert first["validation"]["boxed"] > 0.5 > second["validation"]["boxed"]
@@ -126,35 +108,41 @@ def test_a_round_that_gets_worse_is_not_built_on(recipe, warmed):
     assert "sft" in ruinous.store.require("round-2/train").manifest.inputs
 
 
-def test_a_round_with_no_pairs_ends_the_run_and_says_why(recipe, warmed, caspo):
-    status, output, _ = caspo("run", recipe, "--out", warmed, "--set", "generate.max_tokens=3")
+def test_a_round_with_no_pairs_ends_the_run_and_says_why(loop_recipe, warmed, caspo):
+    status, output, _ = caspo("run", loop_recipe, "--out", warmed, "--set", "generate.max_tokens=3")
     assert status == 0 and "Round 1 gave no pairs" in output and "the critic could not judge" in output
     assert [each["round"] for each in summary_of(warmed)["rounds"]] == [0]
     assert not (warmed / "round-2").exists()
 
 
 @pytest.mark.parametrize("kind", ["rollout", "judge"])
-def test_the_other_critics_run_as_a_stage(finished, recipe, warmed, kind):
+def test_the_other_critics_run_as_a_stage(finished, loop_recipe, warmed, kind):
     overrides = [
         f"critic.kind={kind}",
         "critic.rollouts=2",
         f"critic.judge.model={finished.model(0)}",
         "critic.judge.max_tokens=4",
     ]
-    run = Run(load_recipe(str(recipe), overrides), Store(str(warmed)))
+    run = Run(load_recipe(str(loop_recipe), overrides), Store(str(warmed)))
     for name, round_ in [("validate", 0), ("generate", 1), ("critique", 1)]:
         run_stage(run, name, round_)
     assert [each.steps[0].label in ("correct", "wrong", "unknown") for each in solutions_of(run, 1)] == [True] * 24
 
 
 def test_mlflow_gets_a_parent_and_a_child_per_round_once_even_after_an_outage(
-    finished, recipe, tmp_path, monkeypatch, caspo
+    finished, loop_recipe, tmp_path, monkeypatch, caspo
 ):
     from mlflow import MlflowClient
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
-    command = ["run", recipe, "--out", shutil.copytree(finished.uri, tmp_path / "out"), *sets("tracking.enabled=true")]
+    command = [
+        "run",
+        loop_recipe,
+        "--out",
+        shutil.copytree(finished.uri, tmp_path / "out"),
+        *sets("tracking.enabled=true"),
+    ]
     with monkeypatch.context() as outage:
         outage.setattr(MlflowClient, "log_batch", lambda *_, **__: 1 / 0)
         status, _, error = caspo(*command)

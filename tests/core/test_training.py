@@ -145,7 +145,7 @@ def test_the_block_sparse_mask_gives_the_same_scores_as_the_dense_one(tmp_path):
 def trained(folder, chosen, store=None, pairs=PAIRS, job_settings=None):
     trainer = Trainer(folder, pairs, chosen, seed=0)
     if store:
-        return trainer, trainer.run(Checkpoints(store.job("train", job_settings or {}), chosen), "train").log
+        return trainer, trainer.run(Checkpoints(store.job("train", job_settings or {}), chosen)).log
     state = State()
     list(trainer.steps(state, "train"))
     return trainer, state.log

@@ -69,7 +69,7 @@ def make_run(folder, accuracies, tests=("held-out",), size=100, overrides=(), te
             solutions = [each for problem in sets["train"] for each in _solutions(problem, accuracy is not None, tag)]
             counts = {"solutions": size, "right": 0, "steps": 3 * size, "generated_tokens": 24 * size}
             publish_shards(f"round-{number}/generate", "solutions", solutions, counts)
-            publish_shards(f"round-{number}/critique", "solutions", solutions)
+            publish_shards(f"round-{number}/critique", "solutions", solutions, {"generated_tokens": 0})
             pair(run, number)
             if stop_reason(run, number + 1):
                 break

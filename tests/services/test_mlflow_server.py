@@ -109,9 +109,9 @@ def test_an_outage_loses_no_metrics_and_registering_waits_for_a_rerun(name, loca
             (each.step, each.value) for each in mlflow_client().get_metric_history(sent(run).runs[which], key)
         )
 
-    assert sorted(set(history("parent", "validation.accuracy"))) == [(0, 0.25), (1, 0.5), (2, 0.75)]
+    assert history("parent", "validation.accuracy") == [(0, 0.25), (1, 0.5), (2, 0.75)]
     for which in ("round-1", "round-2"):
-        assert sorted(set(history(which, "train.loss"))) == [(1, 0.5), (2, 0.25)]
+        assert history(which, "train.loss") == [(1, 0.5), (2, 0.25)]
     assert versions(name) == ["1"]
 
 

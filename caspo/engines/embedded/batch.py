@@ -12,6 +12,7 @@ from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
 from caspo.engines.measure import measure
 from caspo.engines.protocol import Request
+from caspo.errors import CaspoError
 from caspo.method.prefixes import common_length
 from caspo.records import Finish, Trace
 
@@ -36,6 +37,8 @@ class Sequence:
 def traces_of(logits: Tensor, chosen: Tensor) -> Trace:
     """One entry for each row of logits."""
     measured = measure(logits)
+    if not measured.entropy.isfinite().all():
+        raise CaspoError("The model returned no numbers. Check its weights, and use dtype bfloat16 or float32.")
     return Trace(*(column.tolist() for column in (chosen, measured.entropy, *measured.of(chosen))))
 
 

@@ -1,0 +1,2 @@
+extends: demo
+method: sft-control

@@ -1,0 +1,2 @@
+extends: demo
+method: simple-rl-zero

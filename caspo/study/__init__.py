@@ -1,0 +1,1 @@
+"""Several recipes over several seeds, compared on the same problems."""

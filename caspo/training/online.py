@@ -1,0 +1,105 @@
+"""The baselines that sample as they train, on TRL's GRPOTrainer and RLOOTrainer, with our grader as the reward."""
+
+import math
+from collections import Counter
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from datasets import Dataset
+from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
+
+from caspo.codec import Codec, user_message
+from caspo.errors import CaspoError
+from caspo.evaluation.grading import last_boxed
+from caspo.method.baselines import reward
+from caspo.policy import is_right
+from caspo.recipe.schema import Recipe
+from caspo.records import Problem
+from caspo.seeds import derive_seed
+from caspo.training.checkpoints import Checkpoints
+from caspo.training.ranks import gather
+from caspo.training.with_trl import Entry, TrlTraining
+
+
+class Grader:
+    """TRL sees a problem's number as its prompt, so that no text is tokenized a second time or in another way."""
+
+    def __init__(self, problems: list[Problem], codec: Codec, recipe: Recipe, context: int) -> None:
+        self.problems, self.codec, self.method = problems, codec, recipe.method
+        self.prompt_ids = [codec.chat_ids(user_message(recipe.prompt, problem)) for problem in problems]
+        self.usable = [number for number, ids in enumerate(self.prompt_ids) if len(ids) < context]
+        self._sums = Counter[str]()
+
+    def tokenize(self, prompts: list[str]) -> tuple[list[list[int]], None]:
+        return [self.prompt_ids[int(number)] for number in prompts], None
+
+    def rewards(self, prompts: list[str], completion_ids: list[list[int]], **_: Any) -> list[float]:
+        rewards = []
+        for number, ids in zip(map(int, prompts), completion_ids, strict=True):
+            right = is_right(self.codec, self.problems[number], ids)
+            rewards.append(reward(self.method, right, last_boxed(self.codec.decode(ids)) is not None))
+            self._sums.update(solutions=1, right=right, generated=len(ids), prompt=len(self.prompt_ids[number]))
+        self._sums.update({"reward": sum(rewards)})  # type: ignore[dict-item]
+        return rewards
+
+    def figures(self) -> Entry:
+        """Of all ranks' solutions since the last call."""
+        sums = Counter[str]()
+        for part in gather(self._sums):
+            sums.update(part)
+        self._sums.clear()
+        return {
+            "reward": sums["reward"] / sums["solutions"],
+            "sampled_accuracy": sums["right"] / sums["solutions"],
+            "generated_tokens": sums["generated"],
+            "tokens": sums["generated"] + sums["prompt"],
+        }
+
+
+def train_online(
+    start: Path, problems: list[Problem], recipe: Recipe, round_: int, checkpoints: Checkpoints, out: Path
+) -> dict[str, Any]:
+    codec, settings, sampling = Codec(start), recipe.train, recipe.generate
+    context = min(recipe.engine.context_length or codec.context_length, codec.context_length)
+    grader = Grader(problems, codec, recipe, context)
+    if not grader.usable:
+        raise CaspoError(f"No prompt fits in the model's context of {context} tokens. Shorten the problems.")
+    each = settings.batch_size // sampling.samples
+    batches = math.ceil(len(grader.usable) / each)
+    # TRL would drop a last batch that is not full, so the first problems fill it.
+    rows = Dataset.from_dict({"prompt": list(map(str, islice(cycle(grader.usable), batches * each)))})
+    longest = max(len(grader.prompt_ids[number]) for number in grader.usable)
+    leave_one_out = recipe.method == "pure-vr"
+
+    def build(model: Any, arguments: dict[str, Any], lora: Any) -> Any:
+        model.generation_config.eos_token_id = sorted(codec.end_ids)
+        config = (RLOOConfig if leave_one_out else GRPOConfig)(
+            learning_rate=settings.learning_rate,
+            warmup_steps=math.ceil(settings.warmup * batches * settings.epochs),
+            num_train_epochs=settings.epochs,
+            beta=settings.kl_weight,
+            num_generations=sampling.samples,
+            temperature=sampling.temperature(round_),
+            top_p=sampling.top_p,
+            max_completion_length=sampling.max_tokens,
+            disable_dropout=True,
+            **({} if leave_one_out else {"loss_type": "grpo"}),
+            **arguments,
+        )
+        trainer = (RLOOTrainer if leave_one_out else GRPOTrainer)(
+            model, grader.rewards, config, train_dataset=rows, processing_class=codec.tokenizer, peft_config=lora
+        )
+        trainer._tokenize_prompts = grader.tokenize
+        return trainer
+
+    training = TrlTraining(start, settings, derive_seed(recipe.seed, "train", round_) % 2**31, checkpoints)
+    updates = batches * settings.epochs
+    log = training.run(build, settings.batch_size, longest + sampling.max_tokens, updates, out, grader.figures)
+    return {
+        "sampled_accuracy": fmean(entry["sampled_accuracy"] for entry in log),
+        "generated_tokens": int(sum(entry["generated_tokens"] for entry in log)),
+        "overlong": len(problems) - len(grader.usable),
+        "log": log,
+    }

@@ -1,0 +1,117 @@
+"""Runs one of TRL's trainers under the recipe's devices, precision, checkpoints and progress."""
+
+import math
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import disable_progress_bars
+from transformers import PrinterCallback, TrainerCallback
+
+from caspo.devices import load_causal_lm
+from caspo.progress import progress
+from caspo.recipe.schema import TrainSettings
+from caspo.training.checkpoints import Checkpoints
+from caspo.training.loss import require_finite
+from caspo.training.optimizers import zero_config
+from caspo.training.ranks import rank, rank_device
+from caspo.training.weights import compute_dtype, lora_config, save_model, trained_weights
+
+Entry = dict[str, float]
+
+
+@dataclass
+class _Saved:
+    """The trainer's own checkpoint, as `Checkpoints` stores it."""
+
+    trainer: Any
+    restored: str | None = None
+
+    def save(self, folder: Path) -> None:
+        scratch, self.trainer.args.output_dir = self.trainer.args.output_dir, str(folder)
+        self.trainer._save_checkpoint(self.trainer.model, None)
+        self.trainer.args.output_dir = scratch
+
+    def load(self, folder: Path) -> None:
+        self.restored = str(next(folder.glob("checkpoint-*")))
+
+
+@dataclass(frozen=True)
+class TrlTraining:
+    start: Path
+    settings: TrainSettings
+    seed: int
+    checkpoints: Checkpoints
+
+    def _arguments(self, batch_size: int, longest: int, device: torch.device, dtype: torch.dtype) -> dict[str, Any]:
+        settings = self.settings
+        per_rank = -(-batch_size // settings.ranks)
+        fitting = max(settings.pack_tokens // longest, 1)
+        at_once = max(size for size in range(1, min(fitting, per_rank) + 1) if per_rank % size == 0)
+        automatic = dict.fromkeys(["train_micro_batch_size_per_gpu", "gradient_accumulation_steps"], "auto")
+        sharded = settings.zero and device.type == "cuda"  # on CPU ranks, TRL knows only plain data parallelism
+        return {
+            "per_device_train_batch_size": at_once,
+            "gradient_accumulation_steps": per_rank // at_once,
+            "max_grad_norm": settings.max_grad_norm,
+            "ddp_find_unused_parameters": False,
+            "seed": self.seed,
+            "use_cpu": device.type == "cpu",
+            "bf16": dtype == torch.bfloat16,
+            "fp16": dtype == torch.float16,
+            "gradient_checkpointing": settings.gradient_checkpointing,
+            "deepspeed": zero_config(settings, dtype) | automatic if sharded else None,
+            "dataloader_pin_memory": False,
+            "logging_steps": 1,
+            "logging_nan_inf_filter": False,
+            "save_strategy": "no",
+            "report_to": "none",
+            "disable_tqdm": True,
+        }
+
+    def run(
+        self,
+        build: Callable[[Any, dict[str, Any], Any], Any],
+        batch_size: int,
+        longest: int,
+        updates: int,
+        out: Path,
+        figures: Callable[[], Entry] = dict,
+    ) -> list[Entry]:
+        """`build` makes the trainer from a model, its arguments and a LoRA configuration. Returns the updates' log.
+
+        `longest` is the most tokens that a row can have. `figures` adds to the entry of each update.
+        """
+        settings, checkpoints, device = self.settings, self.checkpoints, rank_device(self.settings.device)
+        dtype = compute_dtype(settings, device)
+        arguments = self._arguments(batch_size, longest, device, dtype)
+        model = load_causal_lm(self.start, dtype if arguments["deepspeed"] else torch.float32, "sdpa")
+        disable_progress_bars()
+        torch.manual_seed(self.seed)  # for LoRA's starting weights
+
+        class AfterEachUpdate(TrainerCallback):
+            def on_log(self, *_: Any, logs: Entry, **__: Any) -> None:
+                if "loss" in logs:
+                    norm = logs["grad_norm"]
+                    overflowed = dtype == torch.float16 and not math.isfinite(norm)  # such an update is skipped
+                    entry = {"loss": logs["loss"], "gradient_norm": 0.0 if overflowed else norm}
+                    require_finite(sum(entry.values()), len(state.log) + 1)
+                    state.log.append(entry | {"learning_rate": logs["learning_rate"]} | figures())
+                    advance()
+                    checkpoints.save_if_due(state, saved)
+
+        with tempfile.TemporaryDirectory() as scratch, checkpoints.catching_sigterm():
+            lora = lora_config(settings.lora) if settings.lora else None
+            trainer = build(model, arguments | {"output_dir": scratch}, lora)
+            trainer.remove_callback(PrinterCallback)
+            trainer.add_callback(AfterEachUpdate())
+            state = checkpoints.restore(saved := _Saved(trainer))
+            with progress(checkpoints.title, updates - len(state.log), quiet=rank() > 0) as advance:
+                trainer.train(saved.restored)
+        weights = trained_weights(trainer.model, keep=rank() == 0)
+        if rank() == 0:
+            save_model(self.start, weights, dtype, settings, out)
+        return state.log

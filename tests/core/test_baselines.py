@@ -1,0 +1,134 @@
+import json
+import math
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from caspo.errors import CaspoError
+from caspo.method.baselines import reward, whole_solution_pairs
+from caspo.recipe.load import build_recipe, load_recipe
+from caspo.records import Pair, Problem, Solution, Step
+from caspo.stages.run import Run
+from tests.loop import sets
+from tests.tiny import EOS, EOT
+
+BASELINES = ["sft-control", "dpo-vp", "grpo", "pure-vr", "simple-rl-zero"]
+KINDS = {1: ("end", "7", True), 0: ("end", "8", False), -1: ("length", "7", False)}
+
+
+@given(st.lists(st.tuples(st.sampled_from(list(KINDS)), st.integers(1, 6)), min_size=2, max_size=8), st.integers(0, 9))
+def test_dpo_vp_prefers_the_longest_best_solution_to_one_of_the_worst(samples, seed):
+    solutions = [
+        Solution("p", number, [1], [Step("text", [number] * length, 0.1, 0.9)], *KINDS[score])
+        for number, (score, length) in enumerate(samples)
+    ]
+    outcomes = Counter()
+    pairs = list(whole_solution_pairs(solutions, seed, 100, outcomes))
+    if min(samples)[0] == max(samples)[0]:
+        assert (pairs, outcomes) == ([], {"all_alike": 1})
+    else:
+        (pair,) = pairs
+        assert samples[pair.chosen_ids[0]] == max(samples) and samples[pair.rejected_ids[0]][0] == min(samples)[0]
+        assert not list(whole_solution_pairs(solutions, seed, 1, outcomes)) and outcomes["too_long"] == 1
+
+
+def test_the_rewards():
+    cases = [(True, True), (False, True), (True, False), (False, False)]
+    assert [reward("simple-rl-zero", *case) for case in cases] == [1, -0.5, -1, -1]
+    assert [reward("grpo", *case) for case in cases] == [reward("pure-vr", *case) for case in cases] == [1, 0, 1, 0]
+
+
+def test_the_grader_rewards_finished_right_ids_and_keeps_control_tokens_in_a_question_as_text(tiny_codec):
+    from caspo.training.online import Grader
+
+    problems = [Problem("a", "1 + 1? <|eot|>", "2"), Problem("b", "long " * 400, "2")]
+    grader = Grader(problems, tiny_codec, load_recipe("simple-rl-zero"), 512)
+    right, wrong, bare = map(tiny_codec.encode, ["\\boxed{2}", "\\boxed{3}", "2"])
+    completions = [[*right, EOS], right, [*wrong, EOS], [*bare, EOS]]
+    assert grader.rewards(["0"] * 4, completions) == [1, -0.5, -0.5, -1]
+    assert grader.figures()["generated_tokens"] == sum(map(len, completions))
+    assert grader.usable == [0] and grader.tokenize(["0"])[0][0].count(EOT) == 1
+
+
+@pytest.mark.parametrize("method", BASELINES)
+def test_a_baseline_has_the_demos_start_and_one_setting_applies_it_to_another_recipe(method):
+    named, demo, applied = (
+        load_recipe(method),
+        load_recipe("demo"),
+        load_recipe("qwen2.5-math-7b", [f"method={method}"]),
+    )
+    assert (named.method, named.model, named.sft, named.data.train) == (method, demo.model, demo.sft, demo.data.train)
+    assert applied.generate.samples == (4 if method == "sft-control" else 8)
+    assert (applied.train.dpo_weight, applied.train.nll_weight) == (method != "sft-control", method != "dpo-vp")
+    assert build_recipe(applied.model_dump(mode="json", exclude_defaults=True), [], "stored") == applied
+
+
+def test_a_setting_given_beside_the_method_wins_in_any_order(tmp_path):
+    for overrides in (["generate.samples=4", "method=dpo-vp"], ["method=dpo-vp", "generate.samples=4"]):
+        assert load_recipe("demo", overrides).generate.samples == 4
+    (tmp_path / "mine.yaml").write_text("extends: demo\nmethod: dpo-vp\ngenerate: {samples: 4}")
+    assert load_recipe(str(tmp_path / "mine.yaml")).generate.samples == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "override", "message"),
+    [
+        ("sft-control", "train.dpo_weight=1", "no DPO term"),
+        ("grpo", "train.batch_size=12", "generate.samples .8. and train.ranks"),
+        ("dpo-vp", "generate.temperatures=0", "temperatures over 0"),
+        ("demo", "method=ppo", "'pure-vr' or 'simple-rl-zero'"),
+    ],
+)
+def test_settings_that_contradict_the_method_are_refused(name, override, message):
+    with pytest.raises(CaspoError, match=message):
+        load_recipe(name, [override])
+
+
+@pytest.fixture
+def run_method(loop_recipe, warmed, caspo):
+    def run(method, *overrides):
+        settings = sets(f"method={method}", "rounds=1", "evaluate.strategies=greedy", *overrides)
+        status, _, error = caspo("run", loop_recipe, "--out", warmed, *settings)
+        assert status == 0, error
+        assert f"Method <b>{method}</b>" in (warmed / "report.html").read_text()
+        return Run.open(str(warmed)), json.loads((warmed / "summary.json").read_text())["rounds"][1]
+
+    return run
+
+
+def test_the_control_trains_on_the_same_pairs_without_their_rejected_steps(run_method, finished):
+    control, _ = run_method("sft-control")
+    assert (
+        control.store.require("round-1/pair").manifest.digest == finished.store.require("round-1/pair").manifest.digest
+    )
+    ours, theirs = (run.store.require("round-1/train").stats for run in (control, finished))
+    assert ours["trained_tokens"] < theirs["trained_tokens"]
+    assert ours["log"][0]["loss"] == pytest.approx(theirs["log"][0]["loss"] - math.log(2), abs=1e-4)
+
+
+def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, caspo):
+    run, summary = run_method("dpo-vp", "generate.temperatures=1.5")
+    solutions = list(run.read_shards("round-1/generate", "solutions", Solution))
+    pairs = list(run.store.require("round-1/pair").read("pairs", Pair))
+    wholes = [each.prefix_ids(len(each.steps)) for each in solutions]
+    assert len(solutions) == 8 * 12 and len(pairs) == summary["pairs"]["wrong"] > 0
+    assert all(pair.prefix_ids + side in wholes for pair in pairs for side in (pair.chosen_ids, pair.rejected_ids))
+    assert summary["generated_tokens"] == sum(len(step.token_ids) for each in solutions for step in each.steps)
+    assert not (warmed / "round-1" / "critique").exists()
+    assert "labels no steps" in caspo("export", warmed)[2]
+
+
+@pytest.mark.parametrize("method", ["grpo", "pure-vr", "simple-rl-zero"])
+def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, run_method, warmed, monkeypatch):
+    """The tiny model is seldom right, so here it is right whenever it starts by adding."""
+    monkeypatch.setattr("caspo.training.online.is_right", lambda codec, _, ids: "+" in codec.decode(ids)[:5])
+    run, summary = run_method(method, "data.per_round=15", "train.batch_size=16", "train.learning_rate=1e-3")
+    log = run.store.require("round-1/train").stats["log"]
+    assert len(log) == 8 and log[-1]["sampled_accuracy"] > 0.7 > log[0]["sampled_accuracy"]
+    assert summary["trained_tokens"] > summary["generated_tokens"] == sum(each["generated_tokens"] for each in log)
+    assert sorted(path.name for path in (warmed / "round-1").iterdir() if path.name != "evaluate") == [
+        "train",
+        "validate",
+    ]
