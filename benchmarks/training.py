@@ -1,27 +1,24 @@
 """Pairs per second of tree-packed DPO against TRL's DPOTrainer, reference pass included.
 
 Pairs are cut from real solutions (ProcessBench): one at the first wrong step, and one at half of the steps before it.
-Each trainer runs in a process of its own, timed from loaded weights to the last update.
+Each trainer runs in a process of its own, in the same precision, timed from loaded weights to the last update.
 """
 
-import argparse
 import json
-import multiprocessing
 import random
 import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
+
+from support.harness import DATA, MODEL, in_new_process, parser_of
 
 from caspo.codec import Codec, user_message
 from caspo.models import model_folder
 from caspo.recipe.schema import PAPER_PROMPT, TrainSettings
 from caspo.records import Pair, Problem
-
-DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 def cut_pairs(rows: list[dict[str, Any]], codec: Codec, rng: random.Random) -> list[Pair]:
@@ -76,20 +73,22 @@ def time_ours(folder: Path, pairs: list[Pair], batch_size: int) -> dict[str, flo
 
 def time_trl(folder: Path, pairs: list[Pair], batch_size: int, at_once: int, precompute: bool) -> dict[str, float]:
     import torch
-    from trl_peer import trl_trainer
+    from support.trl_peer import trl_trainer
 
     from caspo.devices import load_causal_lm, release_memory
+    from caspo.training.weights import compute_dtype
 
     cuda = torch.cuda.is_available()
+    dtype = compute_dtype(TrainSettings(), torch.device("cuda" if cuda else "cpu"))
     model = load_causal_lm(folder, torch.float32, "sdpa")
-    reference = None if precompute else load_causal_lm(folder, torch.bfloat16 if cuda else torch.float32, "sdpa")
+    reference = None if precompute else load_causal_lm(folder, dtype, "sdpa")
     options = {
         "per_device_train_batch_size": at_once,
         "gradient_accumulation_steps": batch_size // at_once,
         "precompute_ref_log_probs": precompute,
         "optim": "adamw_torch_fused",
         "use_cpu": not cuda,
-        "bf16": cuda,
+        "bf16": dtype == torch.bfloat16,
     }
     with tempfile.TemporaryDirectory() as scratch:
         # TRL imports libraries, and on a GPU compiles kernels, on first use.
@@ -99,11 +98,6 @@ def time_trl(folder: Path, pairs: list[Pair], batch_size: int, at_once: int, pre
         started = time.perf_counter()
         trl_trainer(model, reference, folder, pairs, Path(scratch), **options).train()
         return _measured(started)
-
-
-def in_new_process(function: Any, *arguments: Any) -> dict[str, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return dict(pool.submit(function, *arguments).result())
 
 
 def compare(
@@ -117,10 +111,8 @@ def compare(
             f"TRL at (pairs at once, precomputed reference) = {candidate}: {trials[candidate]:.1f} s", file=sys.stderr
         )
     best = min(candidates, key=lambda candidate: trials.get(candidate, 0))
-    ours, peer = (
-        in_new_process(time_ours, folder, pairs, batch_size),
-        in_new_process(time_trl, folder, pairs, batch_size, *best),
-    )
+    ours = in_new_process(time_ours, folder, pairs, batch_size)
+    peer = in_new_process(time_trl, folder, pairs, batch_size, *best)
     return {
         "unit": "pairs per second",
         "pairs": len(pairs),
@@ -133,11 +125,11 @@ def compare(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="fewer solutions, and only TRL's usual best settings")
+    parser = parser_of(__doc__, quick="fewer solutions, and only TRL's usual best settings")
     parser.add_argument("--data", type=Path, default=DATA, help="a folder with steps/processbench_*.json")
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--solutions", type=int, help="by default 12, or 4 with --quick")
+    parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--long", action="store_true", help="draw from the tenth with the most text up to the error")
+    parser.add_argument("--solutions", type=int, help="by default 16; a quarter of that with --quick, and with --long")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     files = sorted(options.data.glob("steps/processbench_*.json"))
@@ -145,7 +137,10 @@ def main() -> None:
         parser.error(f"{options.data} has no steps/processbench_*.json; save Qwen/ProcessBench's splits there")
     rng, folder = random.Random(options.seed), model_folder(options.model)
     rows = [row for path in files for row in json.loads(path.read_bytes()) if row["label"] >= 0]
-    pairs = cut_pairs(rng.sample(rows, options.solutions or (4 if options.quick else 12)), Codec(folder), rng)
+    if options.long:
+        rows = sorted(rows, key=lambda row: len("".join(row["steps"][: row["label"] + 1])))[-len(rows) // 10 :]
+    count = options.solutions or 16 // 4 ** (options.quick + options.long)
+    pairs = cut_pairs(rng.sample(rows, count), Codec(folder), rng)
     candidates = [(1, True)] if options.quick else [(1, True), (1, False), (2, True)]
     print(json.dumps(compare(folder, pairs, 16, candidates, trial=4)))
 

@@ -5,18 +5,17 @@ Each transfer is a process of its own, timed with its start-up. `ours` and `peer
 `verified` is what a stage does: unlike the CLI, it also hashes the file before the upload and after the download.
 """
 
-import argparse
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+
+from support.harness import measure, parser_of
 
 ROOT = Path(__file__).resolve().parents[1]
 PRELUDE = """
@@ -31,17 +30,6 @@ SCRIPTS = {
     "ours": [UPLOAD, DOWNLOAD],
     "verified": [f"file_hash(source / 'file'); {UPLOAD}", f"{DOWNLOAD}; assert file_hash(path) == digest"],
 }
-
-
-def measure(command: list[str]) -> tuple[float, float, float]:
-    """Seconds, processor seconds, and peak resident memory in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(command)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{command[0]} exited with {process.returncode}")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def compare(location: str, work: Path, megabytes: int, repeats: int, aws: str) -> dict[str, dict[str, float]]:
@@ -84,8 +72,7 @@ def compare(location: str, work: Path, megabytes: int, repeats: int, aws: str) -
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--quick", action="store_true", help="200 MB, once")
+    parser = parser_of(__doc__, quick="200 MB, once")
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--to", help="an s3:// prefix to use instead of a local SeaweedFS")

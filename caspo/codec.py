@@ -34,8 +34,10 @@ def context_length(folder: Path) -> int:
 
 class Codec:
     def __init__(self, folder: Path) -> None:
-        from transformers import AutoTokenizer
+        from transformers import CONFIG_MAPPING, AutoTokenizer
 
+        if "auto_map" in (config := model_config(folder)) and config.get("model_type") not in CONFIG_MAPPING:
+            raise CaspoError(f"{folder} needs code of its own, which is never run. Use a model that transformers has.")
         self.folder = folder
         self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]

@@ -22,6 +22,7 @@ def preflight(
     last_round: dsl.OutputPath(int),  # type: ignore[valid-type]
     shard_numbers: dsl.OutputPath(list),  # type: ignore[valid-type]
     engine_gpus: dsl.OutputPath(str),  # type: ignore[valid-type]
+    generate_gpus: dsl.OutputPath(str),  # type: ignore[valid-type]
     critic_gpus: dsl.OutputPath(str),  # type: ignore[valid-type]
     train_gpus: dsl.OutputPath(str),  # type: ignore[valid-type]
     model: str = "",

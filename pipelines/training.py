@@ -24,12 +24,20 @@ def _warm_up(site: Site) -> Any:
 def _round(site: Site) -> Any:
     @dsl.pipeline
     def one_round(
-        recipe: str, out: str, number: int, last: int, shards: list, engine_gpus: str, critic_gpus: str, train_gpus: str
+        recipe: str,
+        out: str,
+        number: int,
+        last: int,
+        shards: list,
+        engine_gpus: str,
+        generate_gpus: str,
+        critic_gpus: str,
+        train_gpus: str,
     ) -> None:
         this = {"recipe": recipe, "out": out, "number": number}
         with dsl.If(number <= last, name="if the run has this round"):
             with dsl.ParallelFor(shards, parallelism=site.parallel_shards, name="shards") as shard:
-                generated = place(stages.generate(**this, shard=shard, gpus=engine_gpus), site)
+                generated = place(stages.generate(**this, shard=shard, gpus=generate_gpus), site)
                 reviewed = place(stages.critique(**this, shard=shard, gpus=critic_gpus), site).after(generated)
             paired = place(stages.pair(**this), site).after(reviewed)
             trained = place(stages.train(**this, gpus=train_gpus), site).after(paired)
@@ -95,7 +103,7 @@ def training(site: Site) -> Any:
             last = place(stages.prepare(**run), site)
             last = warm_up(**run, wanted=plan["warm_up"], gpus=plan["train_gpus"]).after(last)
             last = place(stages.validate(**run, number=0, gpus=plan["engine_gpus"]), site).after(last)
-            counts = {name: plan[name] for name in ("engine_gpus", "critic_gpus", "train_gpus")}
+            counts = {name: plan[name] for name in ("engine_gpus", "generate_gpus", "critic_gpus", "train_gpus")}
             for number in range(1, MAX_ROUNDS + 1):
                 this = one_round(**run, number=number, last=plan["last_round"], shards=plan["shard_numbers"], **counts)
                 last = this.set_display_name(f"round {number}").after(last)

@@ -10,7 +10,7 @@ RECIPE = {
     "data": {"per_round": 12, "validation_size": 24, "held_out_size": 6},
     "sft": {"problems": 800, "learning_rate": 3e-3, "batch_size": 4},
     "generate": {"samples": 2, "max_tokens": 64, "temperatures": [0.7, 1.0]},
-    "train": {"learning_rate": 1e-4, "batch_size": 8, "device": "cpu"},
+    "train": {"learning_rate": 1e-4, "batch_size": 8, "device": "cpu", "precision": "fp32"},
     "search": {"paths": 3},
     "evaluate": {"strategies": ["self-consistency", "cat"], "samples": 2, "max_tokens": 64},
     "tracking": {"enabled": False},

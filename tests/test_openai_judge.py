@@ -1,10 +1,7 @@
 import asyncio
-import json
 import logging
 import threading
 import traceback
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
 
@@ -12,48 +9,17 @@ from caspo.engines import endpoint
 from caspo.engines.openai import connect
 from caspo.errors import CaspoError
 from caspo.recipe.schema import JudgeSettings
+from tests.judge import HANG_UP, SILENCE, completion, judge_server
 
 KEY = "sk-test-0123456789abcdef"
-HANG_UP, SILENCE = object(), object()
-
-
-def completion(content):
-    return 200, {"choices": [{"message": {"role": "assistant", "content": content}}]}
-
-
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.seen.append(SimpleNamespace(path=self.path, body=body, key=self.headers["Authorization"]))
-        answer = self.server.script.pop(0) if self.server.script else self.server.answer(body)
-        if answer in (HANG_UP, SILENCE):
-            self.close_connection = True
-            self.rfile.read(answer is SILENCE)  # until the client leaves
-            return
-        status, content, *headers = answer
-        payload = (content if isinstance(content, str) else json.dumps(content)).encode()
-        self.send_response(status)
-        for name, value in [("Content-Length", len(payload)), *headers]:
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(payload)
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("CASPO_JUDGE_API_KEY", KEY + "\n")  # as a mounted secret often ends
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.script = [], []
-        server.answer = lambda body: completion("re: " + body["messages"][0]["content"])
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with judge_server(lambda body: completion("re: " + body["messages"][0]["content"])) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

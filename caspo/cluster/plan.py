@@ -130,6 +130,7 @@ def gpus_per_pod(recipe: Recipe) -> dict[str, int]:
     }
     return {
         "engine": _engine_gpus(recipe.engine),
+        "generate": 0 if recipe.online else _engine_gpus(recipe.engine),
         "critic": critics[recipe.critic_kind] if recipe.critic_kind else 0,
         "train": 0 if recipe.train.device == "cpu" else recipe.train.ranks,
     }

@@ -135,5 +135,10 @@ def calculations(text: str) -> Iterator[Calculation]:
                 yield found
 
 
+def miscalculates(question: str, step: str) -> bool:
+    """Needs no answer, so a search may ask it."""
+    return not _OTHER_ARITHMETIC.search(question) and any(each.false for each in calculations(step))
+
+
 def numbers(text: str) -> set[Fraction]:
     return {Fraction(number) for number in re.findall(_NUMBER, text.replace(",", "")) if len(number) <= LONGEST}

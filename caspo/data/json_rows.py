@@ -12,6 +12,7 @@ from caspo.errors import CaspoError
 
 # Files joined end to end leave byte-order marks between rows.
 _GAP = re.compile(r"[\s\ufeff]*")
+_LONGEST_MARK = 16  # a word or an escape that a window cuts is an error this close to its end
 
 
 class _RepeatedKey(Exception):
@@ -50,15 +51,22 @@ class _Cursor:
             self._move(self.offset + 1)
         return found
 
-    def check_line(self) -> None:
-        """Refuses a line that is too long before memory is spent on parsing it."""
-        limit = self.offset + MAX_ROW_CHARACTERS
-        if limit < len(self.text) and self.text.find("\n", self.offset, limit + 1) < 0:
-            raise too_long(self.where)
+    def _decode_row(self) -> tuple[Any, int]:
+        """From a window on the text, so that a row that is too long is never parsed whole."""
+        for size in (8192, MAX_ROW_CHARACTERS):
+            window = self.text[self.offset : self.offset + size]
+            try:
+                value, length = _DECODER.raw_decode(window)
+                return value, self.offset + length
+            except json.JSONDecodeError as error:
+                at_the_edge = error.pos > size - _LONGEST_MARK or error.msg.startswith("Unterminated")
+                if len(window) < size or not at_the_edge:
+                    raise json.JSONDecodeError(error.msg, self.text, self.offset + error.pos) from None
+        raise too_long(self.where)
 
-    def value(self) -> Any:
+    def value(self, is_row: bool) -> Any:
         try:
-            value, end = _DECODER.raw_decode(self.text, self.offset)
+            value, end = self._decode_row() if is_row else _DECODER.raw_decode(self.text, self.offset)
         except json.JSONDecodeError as error:
             remedy = "Write each backslash twice, as in \\\\sqrt." if "escape" in error.msg else "Mend or remove it."
             cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
@@ -87,9 +95,7 @@ def json_rows(text: str, name: str, lines: bool) -> Iterator[Row]:
         if cursor.take("["):
             yield from _items(cursor)
         else:
-            if lines:
-                cursor.check_line()
-            where, value = cursor.where, cursor.value()
+            where, value = cursor.where, cursor.value(is_row=not may_wrap)
             if may_wrap and cursor.done and isinstance(value, dict):
                 yield from _unwrapped(value, name, where)
             else:
@@ -102,7 +108,7 @@ def _items(cursor: _Cursor) -> Iterator[Row]:
     number = 0
     while not cursor.take("]"):
         number += 1
-        yield checked_row(f"{cursor.where}, row {number}", cursor.value())
+        yield checked_row(f"{cursor.where}, row {number}", cursor.value(is_row=True))
         if not cursor.take(",") and not cursor.text.startswith("]", cursor.offset):
             raise CaspoError(f"{cursor.where}: not valid JSON. Row {number} needs a comma or a closing ] after it.")
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 from math import exp
 
 from caspo.codec import user_message
+from caspo.critics.arithmetic import miscalculates
 from caspo.engines.protocol import Completion, Request
 from caspo.method.confidence import path_confidence, quantile
 from caspo.method.search import Search
@@ -111,8 +112,8 @@ async def cat(solver: Solver) -> list[Branch]:
     """A threshold that is still `auto` has not been fitted for this model, so nothing is pruned by it."""
     settings = solver.recipe.search
     threshold = 0.0 if settings.threshold == "auto" else settings.threshold
-    rule = solver.rule
-    return await Search(solver, rule.extract, rule.same, settings, solver.recipe.confidence, threshold).run()
+    rule, false = solver.rule, partial(miscalculates, solver.problem.question)
+    return await Search(solver, rule.extract, rule.same, false, settings, solver.recipe.confidence, threshold).run()
 
 
 _STRATEGIES: dict[str, Callable[[Solver], Awaitable[list[Branch]]]] = {

@@ -4,6 +4,9 @@ Every path is decoded greedily. Where a step's least certain token had a close r
 instead. A path's weight is its odds against the greedy path times a power of its confidence. Both only fall as it
 grows, so an open path's weight bounds what it can add to the vote, and the search stops once the open paths
 together could not change the winner.
+
+A small model miscalculates confidently, so a step with a false calculation loses most of its confidence, and offers a
+branch at every token.
 """
 
 import math
@@ -31,6 +34,7 @@ class _Path:
     trace: Trace
     steps: list[Step] = field(default_factory=list)  # the closed ones
     odds: float = 1.0
+    trust: float = 1.0  # what its false calculations leave of its confidence
     parent: int | None = None
     fork_step: int = 0
     status: Status = "abandoned"  # what an open path is if the search stops now
@@ -42,6 +46,7 @@ class Search:
     stepper: Stepper
     extract: Callable[[str], str | None]
     same: Same
+    miscalculates: Callable[[str], bool]
     settings: SearchSettings
     confidence: ConfidenceSettings
     threshold: float
@@ -56,14 +61,15 @@ class Search:
             if path in self._forks:
                 self._forks.remove(path)
                 self._opened.append(path)
+            trust = path.trust
             await self._advance(path)
-            # Until there is an answer, the best path runs to its end.
-            while path.status == "abandoned" and not self._answered():
+            # Until there is an answer, the best path runs to its end or to a false calculation.
+            while path.status == "abandoned" and path.trust == trust and not self._answered():
                 await self._advance(path)
         return self._branches()
 
     def _weight(self, path: _Path) -> float:
-        return float(path.odds * path_confidence(path.steps, self.confidence) ** self.settings.sharpness)
+        return float(path.odds * path.trust * path_confidence(path.steps, self.confidence) ** self.settings.sharpness)
 
     def _candidates(self) -> list[_Path]:
         budget = self.settings.paths - len(self._opened)
@@ -84,8 +90,12 @@ class Search:
         path.status = self._status(path, finish)
         if path.status not in ("abandoned", "pruned", "merged"):
             path.answer = self.extract(text_of(path.steps))
-        if path.status not in ("looping", "merged") and len(path.trace) > decided:
-            self._offer_fork(path, before, least_certain(path.trace, slice(decided, len(path.trace))))
+        false = self.settings.miscalculation < 1 and self.miscalculates(text_of(path.steps[len(before) :]))
+        doubt = self.settings.miscalculation if false else 1.0
+        if path.status not in ("looping", "merged") and (new := range(decided, len(path.trace))):
+            for position in new if false else [least_certain(path.trace, slice(new.start, new.stop))]:
+                self._offer_fork(path, before, position, doubt)
+        path.trust *= doubt
 
     def _status(self, path: _Path, finish: Finish) -> Status:
         if is_looping(path.steps):
@@ -100,10 +110,11 @@ class Search:
             return "pruned"
         return "abandoned"
 
-    def _offer_fork(self, path: _Path, before: list[Step], position: int) -> None:
+    def _offer_fork(self, path: _Path, before: list[Step], position: int, doubt: float) -> None:
         odds = path.odds * math.exp(path.trace.runner_up_logprobs[position] - path.trace.logprobs[position])
-        if odds >= self.settings.min_odds:
-            self._forks.append(_Path(path.trace.fork(position), before, odds, self._opened.index(path), len(before)))
+        if odds >= (path.odds * doubt if doubt < 1 else self.settings.min_odds):
+            trace, parent = path.trace.fork(position), self._opened.index(path)
+            self._forks.append(_Path(trace, before, odds, path.trust, parent, len(before)))
 
     def _branches(self) -> list[Branch]:
         return [
@@ -111,7 +122,7 @@ class Search:
                 steps=path.steps,
                 status=path.status,
                 answer=path.answer,
-                confidence=path_confidence(path.steps, self.confidence),
+                confidence=path.trust * path_confidence(path.steps, self.confidence),
                 weight=self._weight(path) if path.status == "finished" else 0.0,
                 parent=path.parent,
                 fork_step=path.fork_step,

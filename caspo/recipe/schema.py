@@ -152,7 +152,6 @@ class TrainSettings(Settings):
     beta: PositiveFloat = 0.1
     dpo_weight: NonNegativeFloat = 1.0
     nll_weight: NonNegativeFloat = 1.0
-    contrast: Literal["step", "token"] = "step"  # what DPO compares: the two steps, or where they first differ
     kl_weight: NonNegativeFloat = 0.0  # for the online baselines
     batch_size: PositiveInt = 64  # pairs per update over all ranks; for the online baselines, solutions
     epochs: PositiveInt = 1
@@ -161,7 +160,7 @@ class TrainSettings(Settings):
     max_length: PositiveInt = 2048  # a longer pair is dropped and counted
     pack_tokens: PositiveInt = 4096  # tokens per micro-batch
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 on CUDA, else fp32
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 where the hardware has it, else fp32
     gradient_checkpointing: bool = False
     ranks: PositiveInt = 1
     zero: Annotated[int, AfterValidator(_zero_stage)] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
@@ -183,6 +182,7 @@ class SearchSettings(Settings):
     threshold: Threshold = "auto"  # per step: a path of t steps is pruned under threshold ** t
     min_odds: Share = 0.05  # a branch less likely than this, against the greedy path, is not opened
     sharpness: NonNegativeFloat = 1.0  # the power of confidence in a path's vote
+    miscalculation: Share = 0.01  # a step with a false calculation multiplies its path's confidence by this; 1 is off
 
 
 class EvaluateSettings(Settings):

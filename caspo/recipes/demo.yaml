@@ -4,18 +4,20 @@ rounds: 2
 prompt: "{question}"
 data:
   train: word-problems
-  per_round: 144
+  per_round: 160
   validation_size: 100
   held_out_size: 200
 steps:
   delimiter: line
   max_tokens: 64
+confidence:
+  step: probability
 sft:
   problems: 32
   learning_rate: 1e-4
   batch_size: 4
 generate:
-  samples: 2
+  samples: 1
   temperatures: [0.7]
   max_tokens: 192
 critic:
@@ -23,9 +25,9 @@ critic:
 pairs:
   tails: true
 train:
-  learning_rate: 5e-5
+  learning_rate: 1e-4
   nll_weight: 5
-  batch_size: 8
+  batch_size: 4
   pack_tokens: 1024
 evaluate:
   strategies: [greedy, cat]

@@ -1,2 +1,9 @@
+# Leave-one-out advantages of the answer reward, on the demo's model and problems, for about the demo's compute.
 extends: demo
 method: pure-vr
+data:
+  per_round: 12
+train:
+  learning_rate: 5e-6
+  batch_size: 8
+  warmup: 0

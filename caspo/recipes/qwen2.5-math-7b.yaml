@@ -34,6 +34,8 @@ train:
   zero: 3
   precision: bf16  # the paper's is fp16
   gradient_checkpointing: true
+search:
+  miscalculation: 1  # the paper's CaT checks no arithmetic
 evaluate:
   strategies: [greedy, cot, self-consistency, dipt, cat]
   extra:

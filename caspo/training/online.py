@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from datasets import Dataset
+from torch import Tensor
 from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
 
 from caspo.codec import Codec, user_message
@@ -58,6 +59,12 @@ class Grader:
         }
 
 
+def _require_numbers(layer: Any, inputs: Any, logits: Tensor) -> None:
+    """A ruined model fails while it samples, before there is a loss to check."""
+    if not logits[:, -1].isfinite().all():
+        raise CaspoError("The model's outputs are not finite, so no model was saved. Lower the learning rate.")
+
+
 def train_online(
     start: Path, problems: list[Problem], recipe: Recipe, round_: int, checkpoints: Checkpoints, out: Path
 ) -> dict[str, Any]:
@@ -75,6 +82,7 @@ def train_online(
 
     def build(model: Any, arguments: dict[str, Any], lora: Any) -> Any:
         model.generation_config.eos_token_id = sorted(codec.end_ids)
+        model.get_output_embeddings().register_forward_hook(_require_numbers)
         config = (RLOOConfig if leave_one_out else GRPOConfig)(
             learning_rate=settings.learning_rate,
             warmup_steps=math.ceil(settings.warmup * batches * settings.epochs),

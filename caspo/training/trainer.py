@@ -7,7 +7,6 @@ from pathlib import Path
 
 import torch
 
-from caspo.method.prefixes import common_length
 from caspo.progress import progress
 from caspo.recipe.schema import TrainSettings
 from caspo.records import Pair
@@ -31,10 +30,6 @@ def as_trained(pair: Pair, settings: TrainSettings) -> Pair:
     """Without the tokens that the loss would not read."""
     if not settings.dpo_weight:
         return replace(pair, rejected_ids=[])
-    if settings.contrast == "token":
-        cut = common_length(pair.chosen_ids, pair.rejected_ids) + 1
-        rest = pair.chosen_ids[cut:] + pair.tail_ids
-        pair = replace(pair, chosen_ids=pair.chosen_ids[:cut], rejected_ids=pair.rejected_ids[:cut], tail_ids=rest)
     return pair if settings.nll_weight else replace(pair, tail_ids=[])
 
 

@@ -21,7 +21,8 @@ _TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "added_tokens.json"
 
 def compute_dtype(settings: TrainSettings, device: torch.device) -> torch.dtype:
     if settings.precision == "auto":
-        return torch.bfloat16 if device.type == "cuda" else torch.float32
+        native = device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
+        return torch.bfloat16 if native else torch.float32
     return _DTYPES[settings.precision]
 
 

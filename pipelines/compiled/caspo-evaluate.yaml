@@ -227,6 +227,8 @@ components:
           parameterType: STRING
         engine_gpus:
           parameterType: STRING
+        generate_gpus:
+          parameterType: STRING
         last_round:
           parameterType: NUMBER_INTEGER
         out_uri:

@@ -68,8 +68,8 @@ components:
             parameters:
               pipelinechannel--critic_gpus:
                 componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               pipelinechannel--last:
                 componentInputParameter: pipelinechannel--last
               pipelinechannel--number:
@@ -169,6 +169,8 @@ components:
           parameterType: STRING
         pipelinechannel--engine_gpus:
           parameterType: STRING
+        pipelinechannel--generate_gpus:
+          parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
         pipelinechannel--number:
@@ -191,8 +193,8 @@ components:
             parameters:
               pipelinechannel--critic_gpus:
                 componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               pipelinechannel--last:
                 componentInputParameter: pipelinechannel--last
               pipelinechannel--number:
@@ -292,6 +294,8 @@ components:
           parameterType: STRING
         pipelinechannel--engine_gpus:
           parameterType: STRING
+        pipelinechannel--generate_gpus:
+          parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
         pipelinechannel--number:
@@ -314,8 +318,8 @@ components:
             parameters:
               pipelinechannel--critic_gpus:
                 componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               pipelinechannel--last:
                 componentInputParameter: pipelinechannel--last
               pipelinechannel--number:
@@ -415,6 +419,8 @@ components:
           parameterType: STRING
         pipelinechannel--engine_gpus:
           parameterType: STRING
+        pipelinechannel--generate_gpus:
+          parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
         pipelinechannel--number:
@@ -437,8 +443,8 @@ components:
             parameters:
               pipelinechannel--critic_gpus:
                 componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               pipelinechannel--last:
                 componentInputParameter: pipelinechannel--last
               pipelinechannel--number:
@@ -538,6 +544,8 @@ components:
           parameterType: STRING
         pipelinechannel--engine_gpus:
           parameterType: STRING
+        pipelinechannel--generate_gpus:
+          parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
         pipelinechannel--number:
@@ -560,8 +568,8 @@ components:
             parameters:
               pipelinechannel--critic_gpus:
                 componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               pipelinechannel--last:
                 componentInputParameter: pipelinechannel--last
               pipelinechannel--number:
@@ -661,6 +669,8 @@ components:
           parameterType: STRING
         pipelinechannel--engine_gpus:
           parameterType: STRING
+        pipelinechannel--generate_gpus:
+          parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
         pipelinechannel--number:
@@ -683,8 +693,8 @@ components:
             parameters:
               pipelinechannel--critic_gpus:
                 componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               pipelinechannel--last:
                 componentInputParameter: pipelinechannel--last
               pipelinechannel--number:
@@ -783,6 +793,8 @@ components:
         pipelinechannel--critic_gpus:
           parameterType: STRING
         pipelinechannel--engine_gpus:
+          parameterType: STRING
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -929,6 +941,8 @@ components:
                 componentInputParameter: pipelinechannel--preflight-critic_gpus
               engine_gpus:
                 componentInputParameter: pipelinechannel--preflight-engine_gpus
+              generate_gpus:
+                componentInputParameter: pipelinechannel--preflight-generate_gpus
               last:
                 componentInputParameter: pipelinechannel--preflight-last_round
               number:
@@ -957,6 +971,8 @@ components:
                 componentInputParameter: pipelinechannel--preflight-critic_gpus
               engine_gpus:
                 componentInputParameter: pipelinechannel--preflight-engine_gpus
+              generate_gpus:
+                componentInputParameter: pipelinechannel--preflight-generate_gpus
               last:
                 componentInputParameter: pipelinechannel--preflight-last_round
               number:
@@ -985,6 +1001,8 @@ components:
                 componentInputParameter: pipelinechannel--preflight-critic_gpus
               engine_gpus:
                 componentInputParameter: pipelinechannel--preflight-engine_gpus
+              generate_gpus:
+                componentInputParameter: pipelinechannel--preflight-generate_gpus
               last:
                 componentInputParameter: pipelinechannel--preflight-last_round
               number:
@@ -1013,6 +1031,8 @@ components:
                 componentInputParameter: pipelinechannel--preflight-critic_gpus
               engine_gpus:
                 componentInputParameter: pipelinechannel--preflight-engine_gpus
+              generate_gpus:
+                componentInputParameter: pipelinechannel--preflight-generate_gpus
               last:
                 componentInputParameter: pipelinechannel--preflight-last_round
               number:
@@ -1041,6 +1061,8 @@ components:
                 componentInputParameter: pipelinechannel--preflight-critic_gpus
               engine_gpus:
                 componentInputParameter: pipelinechannel--preflight-engine_gpus
+              generate_gpus:
+                componentInputParameter: pipelinechannel--preflight-generate_gpus
               last:
                 componentInputParameter: pipelinechannel--preflight-last_round
               number:
@@ -1069,6 +1091,8 @@ components:
                 componentInputParameter: pipelinechannel--preflight-critic_gpus
               engine_gpus:
                 componentInputParameter: pipelinechannel--preflight-engine_gpus
+              generate_gpus:
+                componentInputParameter: pipelinechannel--preflight-generate_gpus
               last:
                 componentInputParameter: pipelinechannel--preflight-last_round
               number:
@@ -1192,6 +1216,8 @@ components:
           parameterType: STRING
         pipelinechannel--preflight-engine_gpus:
           parameterType: STRING
+        pipelinechannel--preflight-generate_gpus:
+          parameterType: STRING
         pipelinechannel--preflight-last_round:
           parameterType: NUMBER_INTEGER
         pipelinechannel--preflight-out_uri:
@@ -1286,15 +1312,15 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
               gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+                componentInputParameter: pipelinechannel--generate_gpus
               number:
                 componentInputParameter: pipelinechannel--number
               out:
                 componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               recipe:
                 componentInputParameter: pipelinechannel--recipe
               shard:
@@ -1310,7 +1336,7 @@ components:
       parameters:
         pipelinechannel--critic_gpus:
           parameterType: STRING
-        pipelinechannel--engine_gpus:
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -1365,15 +1391,15 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
               gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+                componentInputParameter: pipelinechannel--generate_gpus
               number:
                 componentInputParameter: pipelinechannel--number
               out:
                 componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               recipe:
                 componentInputParameter: pipelinechannel--recipe
               shard:
@@ -1389,7 +1415,7 @@ components:
       parameters:
         pipelinechannel--critic_gpus:
           parameterType: STRING
-        pipelinechannel--engine_gpus:
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -1444,15 +1470,15 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
               gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+                componentInputParameter: pipelinechannel--generate_gpus
               number:
                 componentInputParameter: pipelinechannel--number
               out:
                 componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               recipe:
                 componentInputParameter: pipelinechannel--recipe
               shard:
@@ -1468,7 +1494,7 @@ components:
       parameters:
         pipelinechannel--critic_gpus:
           parameterType: STRING
-        pipelinechannel--engine_gpus:
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -1523,15 +1549,15 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
               gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+                componentInputParameter: pipelinechannel--generate_gpus
               number:
                 componentInputParameter: pipelinechannel--number
               out:
                 componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               recipe:
                 componentInputParameter: pipelinechannel--recipe
               shard:
@@ -1547,7 +1573,7 @@ components:
       parameters:
         pipelinechannel--critic_gpus:
           parameterType: STRING
-        pipelinechannel--engine_gpus:
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -1602,15 +1628,15 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
               gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+                componentInputParameter: pipelinechannel--generate_gpus
               number:
                 componentInputParameter: pipelinechannel--number
               out:
                 componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               recipe:
                 componentInputParameter: pipelinechannel--recipe
               shard:
@@ -1626,7 +1652,7 @@ components:
       parameters:
         pipelinechannel--critic_gpus:
           parameterType: STRING
-        pipelinechannel--engine_gpus:
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -1681,15 +1707,15 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
               gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+                componentInputParameter: pipelinechannel--generate_gpus
               number:
                 componentInputParameter: pipelinechannel--number
               out:
                 componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: pipelinechannel--generate_gpus
               recipe:
                 componentInputParameter: pipelinechannel--recipe
               shard:
@@ -1705,7 +1731,7 @@ components:
       parameters:
         pipelinechannel--critic_gpus:
           parameterType: STRING
-        pipelinechannel--engine_gpus:
+        pipelinechannel--generate_gpus:
           parameterType: STRING
         pipelinechannel--last:
           parameterType: NUMBER_INTEGER
@@ -1815,6 +1841,8 @@ components:
                 componentInputParameter: critic_gpus
               pipelinechannel--engine_gpus:
                 componentInputParameter: engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: generate_gpus
               pipelinechannel--last:
                 componentInputParameter: last
               pipelinechannel--number:
@@ -1837,6 +1865,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last:
           parameterType: NUMBER_INTEGER
@@ -1862,6 +1892,8 @@ components:
                 componentInputParameter: critic_gpus
               pipelinechannel--engine_gpus:
                 componentInputParameter: engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: generate_gpus
               pipelinechannel--last:
                 componentInputParameter: last
               pipelinechannel--number:
@@ -1884,6 +1916,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last:
           parameterType: NUMBER_INTEGER
@@ -1909,6 +1943,8 @@ components:
                 componentInputParameter: critic_gpus
               pipelinechannel--engine_gpus:
                 componentInputParameter: engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: generate_gpus
               pipelinechannel--last:
                 componentInputParameter: last
               pipelinechannel--number:
@@ -1931,6 +1967,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last:
           parameterType: NUMBER_INTEGER
@@ -1956,6 +1994,8 @@ components:
                 componentInputParameter: critic_gpus
               pipelinechannel--engine_gpus:
                 componentInputParameter: engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: generate_gpus
               pipelinechannel--last:
                 componentInputParameter: last
               pipelinechannel--number:
@@ -1978,6 +2018,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last:
           parameterType: NUMBER_INTEGER
@@ -2003,6 +2045,8 @@ components:
                 componentInputParameter: critic_gpus
               pipelinechannel--engine_gpus:
                 componentInputParameter: engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: generate_gpus
               pipelinechannel--last:
                 componentInputParameter: last
               pipelinechannel--number:
@@ -2025,6 +2069,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last:
           parameterType: NUMBER_INTEGER
@@ -2050,6 +2096,8 @@ components:
                 componentInputParameter: critic_gpus
               pipelinechannel--engine_gpus:
                 componentInputParameter: engine_gpus
+              pipelinechannel--generate_gpus:
+                componentInputParameter: generate_gpus
               pipelinechannel--last:
                 componentInputParameter: last
               pipelinechannel--number:
@@ -2072,6 +2120,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last:
           parameterType: NUMBER_INTEGER
@@ -2204,6 +2254,8 @@ components:
         critic_gpus:
           parameterType: STRING
         engine_gpus:
+          parameterType: STRING
+        generate_gpus:
           parameterType: STRING
         last_round:
           parameterType: NUMBER_INTEGER
@@ -2785,7 +2837,7 @@ deploymentSpec:
         image: registry.example.com/ml/caspo-generate:0.1.0
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
           cpuRequest: 16.0
@@ -2824,7 +2876,7 @@ deploymentSpec:
         image: registry.example.com/ml/caspo-generate:0.1.0
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
           cpuRequest: 16.0
@@ -2863,7 +2915,7 @@ deploymentSpec:
         image: registry.example.com/ml/caspo-generate:0.1.0
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
           cpuRequest: 16.0
@@ -2902,7 +2954,7 @@ deploymentSpec:
         image: registry.example.com/ml/caspo-generate:0.1.0
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
           cpuRequest: 16.0
@@ -2941,7 +2993,7 @@ deploymentSpec:
         image: registry.example.com/ml/caspo-generate:0.1.0
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
           cpuRequest: 16.0
@@ -2980,7 +3032,7 @@ deploymentSpec:
         image: registry.example.com/ml/caspo-generate:0.1.0
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
           cpuRequest: 16.0
@@ -3874,6 +3926,10 @@ root:
             pipelinechannel--preflight-engine_gpus:
               taskOutputParameter:
                 outputParameterKey: engine_gpus
+                producerTask: preflight
+            pipelinechannel--preflight-generate_gpus:
+              taskOutputParameter:
+                outputParameterKey: generate_gpus
                 producerTask: preflight
             pipelinechannel--preflight-last_round:
               taskOutputParameter:

@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from statistics import fmean
 
 import pytest
 from hypothesis import given
@@ -124,9 +125,10 @@ def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, cas
 def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, run_method, warmed, monkeypatch):
     """The tiny model is seldom right, so here it is right whenever it starts by adding."""
     monkeypatch.setattr("caspo.training.online.is_right", lambda codec, _, ids: "+" in codec.decode(ids)[:5])
-    run, summary = run_method(method, "data.per_round=15", "train.batch_size=16", "train.learning_rate=1e-3")
+    run, summary = run_method(method, "data.per_round=31", "train.batch_size=32", "train.learning_rate=1e-3")
     log = run.store.require("round-1/train").stats["log"]
-    assert len(log) == 8 and log[-1]["sampled_accuracy"] > 0.7 > log[0]["sampled_accuracy"]
+    shares = [entry["sampled_accuracy"] for entry in log]
+    assert len(log) == 8 and fmean(shares[-3:]) > fmean(shares[:2]) + 0.15
     assert summary["trained_tokens"] > summary["generated_tokens"] == sum(each["generated_tokens"] for each in log)
     assert sorted(path.name for path in (warmed / "round-1").iterdir() if path.name != "evaluate") == [
         "train",

@@ -20,6 +20,7 @@ def test_the_papers_recipes_have_its_settings(name):
         64,
         2048,
     )
+    assert (recipe.confidence.step, recipe.search.miscalculation) == ("entropy", 1)
     assert [recipe.generate.temperature(number) for number in range(1, recipe.rounds + 1)] == [0.7, 0.7, 0.7, 1, 1, 1.2]
 
 
@@ -63,6 +64,22 @@ def test_overrides_are_read_by_the_type_of_their_setting():
 def test_a_bad_setting_is_named_with_its_remedy(override, message):
     with pytest.raises(CaspoError, match=message):
         load_recipe("demo", [override])
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "engine.options.api_key=hunter2",
+        "critic.judge.engine.options.hf-token=hunter2",
+        "engine.options.download_dir=s3://me:hunter2@bucket/x",
+        "data.train=s3://me:hunter2@bucket/x.csv",
+        "model=https://me:hunter2@host/model",
+    ],
+)
+def test_a_secret_in_a_recipe_is_refused_without_repeating_it(override):
+    with pytest.raises(CaspoError, match="environment") as raised:
+        load_recipe("demo", [override])
+    assert "hunter2" not in str(raised.value)
 
 
 def test_a_url_with_a_password_is_refused_without_repeating_it():

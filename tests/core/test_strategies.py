@@ -108,6 +108,26 @@ def test_cat_prunes_under_the_threshold_but_always_answers(tiny_codec):
     assert (found.answer, statuses(found)) == ("7", ["finished", "pruned"])
 
 
+SLIPS = {"3 + 4 = 9\nSo \\boxed{9}": 0.97, "3 + 4 = 7\nSo \\boxed{7}": 0.03}
+
+
+def test_cat_leaves_a_confident_miscalculation_at_once_unless_its_check_is_off(tiny_codec):
+    found, plain = (run(scripted_solver(tiny_codec, SLIPS), name) for name in ("cat", "greedy"))
+    assert (found.answer, statuses(found)) == ("7", ["abandoned", "finished"])
+    assert found.generated_tokens == plain.generated_tokens + 1  # the other digit's line end
+    assert run(scripted_solver(tiny_codec, SLIPS, "search.miscalculation=1"), "cat").answer == "9"
+
+
+def test_cat_answers_with_little_confidence_when_every_path_miscalculates(tiny_codec):
+    found = run(scripted_solver(tiny_codec, {"3 + 4 = 9\nSo \\boxed{9}": 0.9, "3 + 4 = 8\nSo \\boxed{8}": 0.1}), "cat")
+    assert found.answer == "9" and found.confidence < 0.01
+
+
+def test_cat_does_not_see_the_gold(tiny_codec):
+    found = [run(scripted_solver(tiny_codec, SLIPS | SPLIT, answer=gold), "cat") for gold in ("7", "9")]
+    assert found[0].branches == found[1].branches and found[0].score != found[1].score
+
+
 def test_cat_merges_steps_that_differ_only_in_spacing(tiny_codec):
     solutions = {f"1+2\n{RIGHT}": 0.5, f"1 +2\n{WRONG}": 0.45}
     found = run(scripted_solver(tiny_codec, solutions, entropy=lambda text: 0.5), "cat")

@@ -8,7 +8,7 @@ import pytest
 from caspo.store.artifacts import Job
 from tests.loop import sets
 
-SHORT = sets("rounds=1", "evaluate.strategies=greedy", "sft.problems=40")
+SHORT = sets("rounds=1", "evaluate.strategies=greedy", "sft.problems=200")
 
 
 @pytest.fixture

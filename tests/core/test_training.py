@@ -27,7 +27,8 @@ LENGTHS = torch.tensor([len(pair.chosen_ids + pair.tail_ids) for pair in PAIRS])
 
 
 def settings(**changes):
-    return TrainSettings(**{"device": "cpu", "learning_rate": 1e-3, "batch_size": 4, "pack_tokens": 40} | changes)
+    usual = {"device": "cpu", "precision": "fp32", "learning_rate": 1e-3, "batch_size": 4, "pack_tokens": 40}
+    return TrainSettings(**usual | changes)
 
 
 def parts(pair):
@@ -107,7 +108,7 @@ def test_packed_loss_and_gradients_match_an_unpacked_computation(tmp_path, monke
 
 @pytest.mark.parametrize("kind", ["llama", "qwen2"])
 def test_packed_loss_and_gradients_match_trl_on_the_same_ids(tmp_path, kind):
-    from benchmarks.trl_peer import trl_trainer
+    from benchmarks.support.trl_peer import trl_trainer
 
     policy, reference = make_model(tmp_path / "policy", kind), make_model(tmp_path / "reference", kind, seed=1)
     theirs = trl_trainer(

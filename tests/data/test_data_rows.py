@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caspo.data import arrow_rows, rows
+from caspo.data.json_rows import json_rows
 from caspo.data.row import MAX_DEPTH, MAX_FILE_BYTES, MAX_ROW_CHARACTERS
 from caspo.data.rows import as_json, as_text, read_rows
 from caspo.errors import CaspoError
@@ -158,3 +159,9 @@ def test_any_table_that_the_csv_module_writes_reads_back(tmp_path_factory, table
     csv.writer(text, delimiter=delimiter).writerows([["My set", ""]] * titled + [["Question", "Answer"], *table])
     found = read(tmp_path_factory.getbasetemp(), "any.csv", text.getvalue())
     assert [tuple(row.values.values()) for row in found] == table
+
+
+@pytest.mark.parametrize("padding", range(8130, 8190, 3))
+def test_a_long_json_row_is_read_whole_wherever_its_first_window_ends(padding):
+    row = {"question": "x" * padding, "flags": [False, -1.5e-3, "\U0001f600"]}
+    assert [each.values for each in json_rows(json.dumps([row, row]), "file", lines=False)] == [row, row]

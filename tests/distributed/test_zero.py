@@ -25,6 +25,7 @@ COMMON = [
     "sft.problems=0",
     "tracking.enabled=false",
     "train.device=cpu",
+    "train.precision=fp32",
     "train.learning_rate=1e-3",
     "train.batch_size=6",
 ]
@@ -140,11 +141,18 @@ def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
     assert status == 2 and "rescales or caps its logits" in error
 
 
-def test_the_whole_loop_runs_with_two_ranks_the_warm_up_included(tmp_path, caspo):
-    from tests.loop import write_recipe
+def test_an_online_baseline_runs_on_two_ranks(tmp_path, caspo, loop_recipe):
+    short = ["sft.problems=0", "data.per_round=4", "generate.max_tokens=8", "evaluate.max_tokens=8"]
+    settings = sets("method=grpo", "rounds=1", "train.batch_size=16", "train.ranks=2", "train.zero=2", *short)
+    status, _, error = caspo("run", loop_recipe, "--out", tmp_path, *settings)
+    assert status == 0, error
+    log = Run.open(str(tmp_path)).store.require("round-1/train").stats["log"]
+    assert len(log) == 2 and all(8 * 8 < entry["generated_tokens"] <= 16 * 8 for entry in log)
 
+
+def test_the_whole_loop_runs_with_two_ranks_the_warm_up_included(tmp_path, caspo, loop_recipe):
     status, _, error = caspo(
-        "run", write_recipe(tmp_path), "--out", tmp_path / "out", *sets("rounds=1", "train.ranks=2", "train.zero=3")
+        "run", loop_recipe, "--out", tmp_path / "out", *sets("rounds=1", "train.ranks=2", "train.zero=3")
     )
     assert status == 0, error
     first, second = json.loads((tmp_path / "out/summary.json").read_text())["rounds"]

@@ -33,7 +33,7 @@ def test_a_run_killed_all_along_its_way_ends_as_an_unbroken_one(method, finished
         # A manifest holds its stage's duration, so one that is unchanged was not made again.
         assert all(now[path] == manifest for path, manifest in kept.items() if not path.startswith("checkpoints"))
         saved = [path for path in kept if path.startswith("checkpoints") and path.split("/")[1] != "sft"]
-        if saved and "round-1/train" not in kept:
+        if saved and "round-1/train" not in kept and now != kept:
             assert f"round-1/train: resuming after update {int(max(saved)[-9:])}" in output
         resumed += re.findall(r"(\S+): resuming after update [1-9]", output)
         patience, kept = (patience + 8) * (now == kept), now

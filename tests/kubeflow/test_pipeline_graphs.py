@@ -59,6 +59,14 @@ def test_steps_with_nothing_to_compute_take_no_gpu():
     assert [gpus(task) for task in tasks if task.name == "critique"] == ["0"]
 
 
+@pytest.mark.parametrize(
+    ("method", "idle"), [("sft-control", []), ("dpo-vp", ["critique"]), ("grpo", ["generate", "critique"])]
+)
+def test_a_baseline_holds_no_gpu_in_the_steps_that_it_leaves_out(method, idle):
+    tasks = dry_run(TRAIN, {"recipe": "qwen2.5-math-7b", "rounds": 1, "shards": 1, "overrides": f"method={method}"})
+    assert [task.name for task in tasks if gpus(task) == "0"] == idle
+
+
 def test_after_a_failure_only_the_closing_step_runs():
     tasks = dry_run(TRAIN, {"recipe": "smoke", "rounds": 2}, lose="train")
     assert [task.name for task in tasks][-3:] == ["pair", "train", "close"]
@@ -90,3 +98,11 @@ def test_an_installations_optional_settings_reach_its_pods(site, tmp_path):
         )
     assert "parallelismLimit: 3" in compiled
     assert "policy: POLICY_ALWAYS" in compiled
+
+
+def test_no_secret_of_the_compilers_environment_is_in_a_pipeline(site, tmp_path, monkeypatch):
+    for name in ("AWS_SECRET_ACCESS_KEY", "CASPO_JUDGE_API_KEY", "MLFLOW_TRACKING_PASSWORD", "HF_TOKEN"):
+        monkeypatch.setenv(name, "hunter2")
+    Compiler().compile(evaluation(site), str(tmp_path / "pipeline.yaml"))
+    compiled = (tmp_path / "pipeline.yaml").read_text()
+    assert "AWS_SECRET_ACCESS_KEY" in compiled and "hunter2" not in compiled

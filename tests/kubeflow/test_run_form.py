@@ -46,7 +46,7 @@ def test_an_inline_recipe_has_nothing_that_kubernetes_or_argo_would_rewrite():
 )
 def test_the_gpus_that_a_pod_holds_are_those_that_it_uses(overrides, critic):
     recipe = resolve(Form("demo", gpus=8, overrides=overrides))
-    assert gpus_per_pod(recipe) == {"engine": 8, "critic": critic, "train": 8}
+    assert gpus_per_pod(recipe) == {"engine": 8, "generate": 8, "critic": critic, "train": 8}
 
 
 def test_the_same_parameters_share_a_place_and_others_do_not(site):
