@@ -14,33 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from support.harness import DATA, MODEL, in_new_process, parser_of
+from support.solutions import cut_pairs, reviewed
 
-from caspo.codec import Codec, user_message
+from caspo.codec import Codec
 from caspo.models import model_folder
-from caspo.recipe.schema import PAPER_PROMPT, TrainSettings
-from caspo.records import Pair, Problem
-
-
-def cut_pairs(rows: list[dict[str, Any]], codec: Codec, rng: random.Random) -> list[Pair]:
-    """The data has no second step to prefer, so one of equal length is borrowed from the other solutions.
-
-    As in a real round, an unsure step's alternative follows it up to some token, and a correction need not.
-    """
-    words = [token for row in rows for token in codec.encode("\n\n".join(row["steps"]))]
-    pairs = []
-    for row in rows:
-        prefix = codec.chat_ids(user_message(PAPER_PROMPT, Problem(row["id"], row["problem"], "")))
-        prompt, unsure = len(prefix), rng.sample(range(row["label"]), (row["label"] + rng.randrange(2)) // 2)
-        for index, text in enumerate(row["steps"][: row["label"] + 1]):
-            step = codec.encode(text + "\n\n")
-            other = words[(start := rng.randrange(len(words) - len(step))) : start + len(step)]
-            if index == row["label"]:
-                pairs.append(Pair(row["id"], "wrong", prefix, other, step, prompt, "", "", ""))
-            elif index in unsure:
-                fork = rng.randrange(len(step))
-                pairs.append(Pair(row["id"], "unsure", prefix, step, step[:fork] + other[fork:], prompt, "", "", ""))
-            prefix = prefix + step
-    return pairs
+from caspo.recipe.schema import TrainSettings
+from caspo.records import Pair
 
 
 def _measured(started: float) -> dict[str, float]:
@@ -138,7 +117,7 @@ def main() -> None:
     rng, folder = random.Random(options.seed), model_folder(options.model)
     rows = [row for path in files for row in json.loads(path.read_bytes()) if row["label"] >= 0]
     if options.long:
-        rows = sorted(rows, key=lambda row: len("".join(row["steps"][: row["label"] + 1])))[-len(rows) // 10 :]
+        rows = sorted(rows, key=lambda row: len("".join(reviewed(row))))[-len(rows) // 10 :]
     count = options.solutions or 16 // 4 ** (options.quick + options.long)
     pairs = cut_pairs(rng.sample(rows, count), Codec(folder), rng)
     candidates = [(1, True)] if options.quick else [(1, True), (1, False), (2, True)]

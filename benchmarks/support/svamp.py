@@ -3,6 +3,7 @@
 import argparse
 import ast
 import json
+import re
 from fractions import Fraction
 from operator import add, mul, sub, truediv
 from pathlib import Path
@@ -23,10 +24,13 @@ def work_out(node: ast.expr, lines: list[str]) -> Fraction:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="SVAMP.json")
-    for row in json.loads(parser.parse_args().file.read_bytes()):
+    parser.add_argument("--under", type=int, help="keep the problems whose working has only smaller numbers")
+    options = parser.parse_args()
+    for row in json.loads(options.file.read_bytes()):
         lines: list[str] = []
         answer = work_out(ast.parse(row["Equation"], mode="eval").body, lines)
-        if answer == row["Answer"]:  # else the row contradicts itself
+        small = not options.under or all(int(each) < options.under for each in re.findall(r"\d+", " ".join(lines)))
+        if small and answer == row["Answer"]:  # one row contradicts itself
             question = f"{row['Body'].removesuffix('.')}. {row['Question']}"
             solution = "\n".join([*lines, f"The answer is \\boxed{{{answer}}}."])
             print(json.dumps({"id": row["ID"], "question": question, "answer": str(answer), "solution": solution}))

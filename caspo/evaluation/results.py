@@ -1,7 +1,8 @@
 """Runs strategies over problems, and sums their attempts up as the RESULT of summary.json."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -31,28 +32,43 @@ def _labelled_steps(problem: Problem, attempt: Attempt) -> list[tuple[float, Lab
     return [(step.confidence, label) for step, label in zip(attempt.steps, labels, strict=False)]
 
 
+def _figures(attempt: Attempt) -> dict[str, float]:
+    """Those of which a result gives the mean."""
+    text = text_of(attempt.steps)
+    return {
+        "any_path_right": any(attempt.branches_correct),
+        "boxed": "\\boxed{" in text,
+        "truncated": attempt.branches[attempt.best].status != "finished",
+        "solution_tokens": sum(len(step.token_ids) for step in attempt.steps),
+        "solution_steps": len(attempt.steps),
+        "lets_per_solution": len(re.findall(r"\blet['’]s\b", text, re.IGNORECASE)),
+    }
+
+
 def summarise(
-    round_: int | None, benchmark: str, strategy: str, problems: Sequence[Problem], attempts: Sequence[Attempt]
+    round_: int | None, benchmark: str, strategy: str, problems: Iterable[Problem], attempts: Iterable[Attempt]
 ) -> dict[str, Any]:
-    scores = [attempt.score for attempt in attempts]
-    texts = [text_of(attempt.steps) for attempt in attempts]
-    labelled = [step for pair in zip(problems, attempts, strict=True) for step in _labelled_steps(*pair)]
-    right = [float(attempt.branches_correct[attempt.best]) for attempt in attempts]
+    """Keeps a few numbers of each attempt, so that the attempts need not fit in memory."""
+    scores, confidences, right, labelled, entropies = [], [], [], [], []
+    totals, tokens = Counter[str](), 0
+    for problem, attempt in zip(problems, attempts, strict=True):
+        scores.append(attempt.score)
+        confidences.append(attempt.confidence)
+        right.append(float(attempt.branches_correct[attempt.best]))
+        labelled += _labelled_steps(problem, attempt)
+        entropies += [step.entropy for step in attempt.steps]
+        totals.update(_figures(attempt))
+        tokens += attempt.generated_tokens
     return {
         "round": round_,
         "benchmark": benchmark,
         "strategy": strategy,
-        "n": len(attempts),
+        "n": len(scores),
         "accuracy": fmean(scores),
         "interval": list(wilson_interval(fmean(scores), len(scores))),
-        "generated_tokens": sum(attempt.generated_tokens for attempt in attempts),
-        "ece": calibration_error([attempt.confidence for attempt in attempts], right),
+        "generated_tokens": tokens,
+        "ece": calibration_error(confidences, right),
         "step_auc": step_auc(labelled),
-        "any_path_right": fmean(any(attempt.branches_correct) for attempt in attempts),
-        "boxed": fmean("\\boxed{" in text for text in texts),
-        "truncated": fmean(attempt.branches[attempt.best].status != "finished" for attempt in attempts),
-        "solution_tokens": fmean(sum(len(step.token_ids) for step in attempt.steps) for attempt in attempts),
-        "solution_steps": fmean(len(attempt.steps) for attempt in attempts),
-        "entropy": fmean([step.entropy for attempt in attempts for step in attempt.steps] or [0.0]),
-        "lets_per_solution": fmean(len(re.findall(r"\blet['’]s\b", text, re.IGNORECASE)) for text in texts),
+        "entropy": fmean(entropies or [0.0]),
+        **{name: total / len(scores) for name, total in totals.items()},
     }

@@ -24,8 +24,11 @@ class Evaluation:
     def path(self, strategy: str) -> str:
         return f"round-{self.round.number}/evaluate/{self.benchmark}/{strategy}"
 
-    def attempts(self, run: Run, strategy: str) -> list[Attempt]:
-        return list(run.read_shards(self.path(strategy), "attempts", Attempt))
+    def attempts(self, run: Run, strategy: str) -> Iterator[Attempt]:
+        return run.read_shards(self.path(strategy), "attempts", Attempt)
+
+    def scores(self, run: Run, strategy: str) -> list[float]:
+        return [row["score"] for shard in run.shards(self.path(strategy)) for row in shard.rows("attempts", ["score"])]
 
 
 def evaluations(run: Run) -> Iterator[Evaluation]:

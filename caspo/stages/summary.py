@@ -34,7 +34,7 @@ def run_summary(run: Run, tests: bool = True) -> dict[str, Any]:
         for strategy in evaluation.strategies:
             attempts = evaluation.attempts(run, strategy)
             result = summarise(evaluation.round.number, evaluation.benchmark, strategy, problems, attempts)
-            scores = [attempt.score for attempt in attempts]
+            scores = evaluation.scores(run, strategy)
             if (baseline := baselines.setdefault(evaluation.benchmark, scores)) is not scores:
                 result["change"] = dict(
                     zip(("difference", "interval"), paired_difference(baseline, scores), strict=True)

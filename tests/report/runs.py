@@ -13,8 +13,13 @@ from caspo.stages.run import RECIPE_FILE, Run
 from caspo.store.artifacts import Store
 
 
+def _ids(text):
+    """Large, as real ones are: Python shares small integers, which would hide their memory."""
+    return [1000 + byte for byte in text.encode()]
+
+
 def _step(text, confidence, **labels):
-    return Step(text, list(text.encode()), 1 - confidence, confidence, **labels)
+    return Step(text, _ids(text), 1 - confidence, confidence, **labels)
 
 
 def _attempt(problem, right, strategy, tag):
@@ -33,13 +38,15 @@ def _attempt(problem, right, strategy, tag):
 
 
 def _solutions(problem, usable, tag):
-    other, mended = (Span(text + tag, list(text.encode())) for text in ("2 * 2 = 4\n", "4 + 1 = 5\n"))
+    other, mended = (Span(text + tag, _ids(text)) for text in ("2 * 2 = 4\n", "4 + 1 = 5\n"))
     first = _step("2 + 2 = 4\n", 0.3, label="correct" if usable else "unknown", alternative=other)
     second = _step("4 + 1 = 6\n", 0.2, label="wrong" if usable else "unknown", correction=mended)
     return [Solution(problem.id, 0, [1, 2], [first, second, _step("So 6", 0.9)], "end", "6", False)]
 
 
-def make_run(folder, accuracies, tests=("held-out",), size=100, overrides=(), test_accuracies=None, tag=""):
+def make_run(
+    folder, accuracies, tests=("held-out",), size=100, validation=None, overrides=(), test_accuracies=None, tag=""
+):
     """`accuracies` has one for each round from 0; None makes a round without pairs. `tag` ends every text."""
     settings = {"name": folder.name, "model": "maker/model" + tag, "rounds": len(accuracies) - 1}
     settings |= {"pairs": {"threshold": 0.5}, "evaluate": {"strategies": ["cat"]}}
@@ -57,11 +64,12 @@ def make_run(folder, accuracies, tests=("held-out",), size=100, overrides=(), te
             publish(f"{path}/shard-{shard}", stats, **{name: run.shard_of(items, shard)})
 
     def attempts(name, accuracy, strategy):
-        right = round(accuracy * size)
+        right = round(accuracy * len(sets[name]))
         return [_attempt(problem, index < right, strategy, tag) for index, problem in enumerate(sets[name])]
 
     names = ["train", "validation", *(f"test-{name}" for name in tests)]
     sets = {name: [Problem(f"{name}-{n}", f"What is {n} + 1?{tag}", str(n + 1)) for n in range(size)] for name in names}
+    sets["validation"] = sets["validation"][:validation]
     publish("prepare", {"tests": dict.fromkeys(tests, size)}, **sets)
     for number, accuracy in enumerate(accuracies):
         stats = {"search_threshold": 0.1, "accepted": True, "start": None, "change": None}
