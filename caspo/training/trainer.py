@@ -39,7 +39,8 @@ class Trainer:
         self._without_tails = [replace(pair, tail_ids=[]) for pair in self.pairs]
         self.device = rank_device(settings.device)
         self.dtype = compute_dtype(settings, self.device)
-        self.model = load_trainable(start, self.dtype if settings.zero else torch.float32, settings, seed)
+        self.held_as = self.dtype if settings.zero else torch.float32
+        self.model = load_trainable(start, self.held_as, settings, seed)
         self.scorer = TreeScorer(self.model)
         kind = ZeroOptimizer if settings.zero else PlainOptimizer
         self.optimizer: Optimizer = kind(self.model, settings, self.device, self.dtype)
@@ -106,4 +107,4 @@ class Trainer:
     def save(self, folder: Path) -> None:
         weights = trained_weights(self.model, keep=rank() == 0)
         if rank() == 0:
-            save_model(self.start, weights, self.dtype, self.settings, folder)
+            save_model(self.start, weights, self.held_as, self.settings, folder)

@@ -64,7 +64,10 @@ def trained_weights(model: Any, keep: bool) -> dict[str, Tensor]:
 
 
 def save_model(start: Path, weights: dict[str, Tensor], dtype: torch.dtype, settings: TrainSettings, out: Path) -> None:
-    """Puts the weights into a fresh copy of the starting model, which holds nothing of DeepSpeed or LoRA afterwards."""
+    """Puts the weights into a fresh copy of the starting model, which holds nothing of DeepSpeed or LoRA afterwards.
+
+    `dtype` is the one in which the weights were held. A narrower one would round a short training's updates away.
+    """
     if not all(weight.isfinite().all() for weight in weights.values()):
         raise CaspoError(
             "The last update left weights that are not finite, so none were saved. Lower the learning rate."

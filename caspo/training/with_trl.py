@@ -88,7 +88,8 @@ class TrlTraining:
         settings, checkpoints, device = self.settings, self.checkpoints, rank_device(self.settings.device)
         dtype = compute_dtype(settings, device)
         arguments = self._arguments(batch_size, longest, device, dtype)
-        model = load_causal_lm(self.start, dtype if arguments["deepspeed"] else torch.float32, "sdpa")
+        held_as = dtype if arguments["deepspeed"] else torch.float32
+        model = load_causal_lm(self.start, held_as, "sdpa")
         disable_progress_bars()
         torch.manual_seed(self.seed)  # for LoRA's starting weights
 
@@ -113,5 +114,5 @@ class TrlTraining:
                 trainer.train(saved.restored)
         weights = trained_weights(trainer.model, keep=rank() == 0)
         if rank() == 0:
-            save_model(self.start, weights, dtype, settings, out)
+            save_model(self.start, weights, held_as, settings, out)
         return state.log

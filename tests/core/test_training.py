@@ -236,3 +236,18 @@ def test_an_sft_example_has_one_bos_one_end_and_no_loss_on_the_prompt(tiny_codec
     learned = [label for label in made["labels"] if label != IGNORED]
     assert made["input_ids"].count(BOS) == 1 and learned.index(EOT) == len(learned) - 1
     assert tiny_codec.decode(learned) == "1 + 1 = 2\nThe answer is \\boxed{2}."
+
+
+@pytest.mark.parametrize("kind", ["dpo", "sft"])
+def test_an_update_too_small_for_bf16_is_still_in_the_saved_model(kind, tiny_model, tmp_path):
+    from caspo.recipe.load import load_recipe
+    from caspo.training.sft import warm_up
+
+    if kind == "dpo":
+        trained(tiny_model, settings(precision="bf16", learning_rate=1e-6))[0].save(tmp_path / "saved")
+    else:
+        recipe = load_recipe("demo", ["train.precision=bf16", "train.device=cpu", "sft.learning_rate=1e-6"])
+        checkpoints = Checkpoints(Store(str(tmp_path)).job("sft", {}), recipe.train)
+        warm_up(tiny_model, [Problem("p", "Why?", "2", "1 + 1 = 2")], recipe, checkpoints, tmp_path / "saved")
+    before, after = (plain_model(folder).lm_head.weight for folder in (tiny_model, tmp_path / "saved"))
+    assert 5e-7 < (after - before).abs().max() < 1e-5
