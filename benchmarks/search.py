@@ -1,8 +1,8 @@
 """Tokens that CaT generates against adaptive-consistency and deepconf, at equal accuracy.
 
 Every strategy answers the same problems with each budget from 1 to 10 paths or samples, and is charged for every token
-that it asks for. Against each peer, the accuracy to reach is the peer's at 10, or CaT's best if that is lower, and both
-sides take their cheapest budget that reaches it. The ratio is the peer's tokens over CaT's, for the thriftier peer.
+that it asks for. CaT and a peer are compared at the highest accuracy that both reach, each with its cheapest budget that
+does. The ratio is the peer's tokens over CaT's, for the thriftier peer.
 """
 
 import asyncio
@@ -78,7 +78,7 @@ async def measure(model: str, recipe: Recipe, problems: list[Problem]) -> Figure
 
 
 def at_equal_accuracy(figures: Figures, ours: str, peer: str) -> dict[str, float]:
-    level = min(figures[peer, K]["accuracy"], max(figures[ours, k]["accuracy"] for k in range(1, K + 1)))
+    level = min(max(figures[way, k]["accuracy"] for k in range(1, K + 1)) for way in (ours, peer))
     own, theirs = (
         min(each["tokens"] for (name, _), each in figures.items() if name == way and each["accuracy"] >= level)
         for way in (ours, peer)
