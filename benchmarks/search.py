@@ -1,8 +1,8 @@
 """Tokens that CaT generates against adaptive-consistency and deepconf, at equal accuracy.
 
 Every strategy answers the same problems with each budget from 1 to 10 paths or samples, and is charged for every token
-that it asks for. CaT and a peer are compared at the highest accuracy that both reach, each with its cheapest budget that
-does. The ratio is the peer's tokens over CaT's, for the thriftier peer.
+that it asks for. CaT and a peer are compared at the highest accuracy that both reach, each with its cheapest budget
+that does. The ratio is the peer's tokens over CaT's, for the thriftier peer.
 """
 
 import asyncio

@@ -4,4 +4,4 @@ method: dpo-vp
 data:
   per_round: 96
 train:
-  learning_rate: 5e-6
+  learning_rate: 1e-5

@@ -4,6 +4,6 @@ method: pure-vr
 data:
   per_round: 12
 train:
-  learning_rate: 5e-6
+  learning_rate: 1e-5
   batch_size: 8
   warmup: 0
