@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: run test lint test-distributed test-engines test-services test-cluster test-gpu images lock
+.PHONY: run test lint test-faults test-distributed test-engines test-services test-cluster test-gpu images lock
 
 run: .venv/local  ## the demo; or `make run ARGS="smoke --set seed=1"`
 	$(BIN)/caspo run $(ARGS)
@@ -15,8 +15,8 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test-distributed: .venv/dev  ## two real DeepSpeed ranks
-	$(BIN)/pytest tests/distributed $(ARGS)
+test-faults test-distributed: test-%: .venv/dev  ## killed processes and full disks; two real DeepSpeed ranks
+	$(BIN)/pytest tests/$* $(ARGS)
 
 test-engines test-services test-cluster: test-%: .venv/dev
 	tests/$*/run

@@ -14,10 +14,10 @@ from pydantic import (
     model_validator,
 )
 
+from caspo.dotted import flatten
 from caspo.recipe.base import Location, Settings, has_password
 from caspo.recipe.data import DataSettings
 from caspo.recipe.methods import ONLINE, STEPWISE, Method
-from caspo.store.manifest import flatten
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]

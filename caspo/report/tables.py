@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from caspo.dotted import flatten
 from caspo.report.evidence import Change, Evidence, Result
-from caspo.store.manifest import flatten
 
 
 @dataclass(frozen=True)

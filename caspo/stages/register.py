@@ -2,6 +2,7 @@
 
 import json
 
+from caspo.dotted import flatten
 from caspo.progress import say
 from caspo.registry.client import MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, registry
 from caspo.registry.versions import check_name, register_version
@@ -9,7 +10,6 @@ from caspo.stages.history import Round, best_round, rounds
 from caspo.stages.run import Run
 from caspo.stages.tracking import sent, sync
 from caspo.stages.validate import answering_recipe
-from caspo.store.manifest import flatten
 
 
 def _lineage(run: Run, best: Round) -> list[int]:

@@ -13,11 +13,12 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from caspo.dotted import flatten
 from caspo.progress import say
 from caspo.stages.history import Round
 from caspo.stages.run import Run
 from caspo.stages.summary import round_summary
-from caspo.store.manifest import digest_of, flatten
+from caspo.store.manifest import digest_of
 
 Status = Literal["RUNNING", "FINISHED", "FAILED", "KILLED"]
 SHARED_FILES = ("summary.json", "report.html", "recipe.json")

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
+from caspo.dotted import flatten
 from caspo.errors import CaspoError
 from caspo.store.backend import Backend, open_backend
-from caspo.store.manifest import Manifest, digest_of, file_hash, flatten
+from caspo.store.manifest import Manifest, digest_of, file_hash
 
 Record = TypeVar("Record")
 

@@ -41,7 +41,7 @@ def test_a_failed_attempt_leaves_nothing_and_a_finished_one_is_skipped(store):
     job = store.job("stage", {"rate": 1})
     with pytest.raises(OSError), job.drafting() as draft:
         draft.write("rows", PROBLEMS)
-        raise OSError("No space left on device")
+        raise OSError("Input/output error")
     assert (job.done(), store.backend.keys("")) == (False, [])
     make(store, rate=1)
     assert job.done()

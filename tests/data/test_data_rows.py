@@ -116,7 +116,7 @@ REFUSED = {
     "deep.jsonl": ('{"a": ' + "[" * MAX_DEPTH + "]" * MAX_DEPTH + "}", "nested more than"),
     "deeper.jsonl": ('{"a": ' + "[" * 100_000, "nested more than"),
     "long.jsonl": ('{"a": "' + "x" * MAX_ROW_CHARACTERS + '"}', "line 1: the row is over the limit"),
-    "long.json": ('[{"a": "' + "x" * MAX_ROW_CHARACTERS + 'x"}]', "row 1: the row is over the limit"),
+    "long.json": ('[{"a": "' + "x" * MAX_ROW_CHARACTERS + 'x"}]', "line 1: the row is over the limit"),
     "long.csv": ("question,answer\nq" + "," * MAX_ROW_CHARACTERS, "line 2: the row is over the limit"),
     "book.xlsx": (b"PK\x03\x04", "is a workbook"),
     "cut.parquet": (b"PAR1 and no more", "cannot be read as Parquet"),

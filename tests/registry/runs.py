@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
@@ -17,8 +18,11 @@ def right(count, of=200):
     return [1.0] * count + [0.0] * (of - count)
 
 
+BASE = str(Path(__file__).parents[1] / "stored/format-1/model")
+
+
 def begin_run(out, rounds, questions, name="maths", sft=0):
-    settings = {"model": "some/base", "rounds": rounds, "sft": {"problems": sft}, "tracking": {"register_as": name}}
+    settings = {"model": BASE, "rounds": rounds, "sft": {"problems": sft}, "tracking": {"register_as": name}}
     settings |= {"prompt": "Q: {question}", "search": {"paths": 3}, "evaluate": {"max_tokens": 12}}
     run = Run(build_recipe(settings, [], "test"), Store(str(out)))
     with run.store.job("prepare", {}).drafting() as draft:

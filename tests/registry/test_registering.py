@@ -10,7 +10,7 @@ from caspo.errors import CaspoError
 from caspo.models import model_folder, model_identity
 from caspo.registry.resolve import resolve_model_uri
 from caspo.stages.register import register
-from tests.registry.runs import make_run, right
+from tests.registry.runs import BASE, make_run, right
 
 
 def versions(client):
@@ -25,7 +25,7 @@ def test_the_best_round_is_registered_where_it_lies(client):
     assert version.source == run.model(3) == resolve_model_uri("models:/maths/1")
     assert model_folder("models:/maths@candidate") == Path(run.model(3))
     assert model_identity(run.model(3)) == identity
-    expected = {"caspo.lineage": "[0, 1, 3]", "caspo.base_model": "some/base", "caspo.out": run.uri}
+    expected = {"caspo.lineage": "[0, 1, 3]", "caspo.base_model": BASE, "caspo.out": run.uri}
     expected |= {"validation.accuracy": "0.6", "validation.n": "200", "search.threshold": "1e-30"}
     assert expected.items() <= version.tags.items()
     assert client.get_run(version.run_id).data.metrics["validation.accuracy"] == 0.6

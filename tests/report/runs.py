@@ -15,7 +15,7 @@ from caspo.store.artifacts import Store
 
 def _ids(text):
     """Large, as real ones are: Python shares small integers, which would hide their memory."""
-    return [1000 + byte for byte in text.encode()]
+    return [257 + byte % 128 for byte in text.encode()]
 
 
 def _step(text, confidence, **labels):
@@ -45,7 +45,7 @@ def _solutions(problem, usable, tag):
 
 
 def make_run(
-    folder, accuracies, tests=("held-out",), size=100, validation=None, overrides=(), test_accuracies=None, tag=""
+    folder, accuracies, tests=("held-out",), size=100, overrides=(), test_accuracies=None, tag="", validation=None
 ):
     """`accuracies` has one for each round from 0; None makes a round without pairs. `tag` ends every text."""
     settings = {"name": folder.name, "model": "maker/model" + tag, "rounds": len(accuracies) - 1}
