@@ -17,6 +17,7 @@ import torch
 
 from caspo.codec import Codec
 from caspo.engines import process, served, sglang, vllm, vllm_plugin
+from caspo.engines.endpoint import Endpoint
 from caspo.engines.measure import measure
 from caspo.engines.protocol import Request
 from caspo.engines.routing import Router
@@ -130,6 +131,7 @@ time.sleep(600)
 OWNER = """
 import sys, time
 from caspo.engines import process
+from caspo.engines.endpoint import Endpoint
 with process.start("Server", lambda _: process.Launch(["stand_in"], {}, {}, "/"), {}) as server:
     while "\\n" not in server.log.read_text():
         time.sleep(0.01)
@@ -170,3 +172,23 @@ def test_a_server_that_fails_to_start_is_quoted(tmp_path):
     log = Path(re.search(r"log is (\S+)\.", str(caught.value))[1])
     assert "noise" in log.read_text()
     log.unlink()
+
+
+def test_a_server_that_dies_under_a_request_is_not_waited_for(tmp_path):
+    (tmp_path / "stand_in.py").write_text(
+        "import socket, sys, yaml\n"
+        "listener = socket.create_server(('127.0.0.1', yaml.safe_load(open(sys.argv[-1]))['port']))\n"
+        "listener.accept()\n"
+        "raise MemoryError('no room for the batch')"
+    )
+
+    async def ask(server):
+        options = {"key": "", "key_name": "", "concurrency": 1, "retries": 99, "use_proxy": False}
+        async with Endpoint(server.url, watch=server.watch, **options) as endpoint:
+            await asyncio.wait_for(endpoint.call("/generate"), 60)
+
+    launch = process.Launch(["stand_in"], {}, {"PYTHONPATH": str(tmp_path)}, "/")
+    with process.start("Server", lambda _: launch, {}) as server, pytest.raises(CaspoError) as caught:
+        asyncio.run(ask(server))
+    assert "no room for the batch" in str(caught.value)
+    Path(re.search(r"log is (\S+)\.", str(caught.value))[1]).unlink()

@@ -42,7 +42,7 @@ class Grader:
             right = is_right(self.codec, self.problems[number], ids)
             rewards.append(reward(self.method, right, last_boxed(self.codec.decode(ids)) is not None))
             self._sums.update(solutions=1, right=right, generated=len(ids), prompt=len(self.prompt_ids[number]))
-        self._sums.update({"reward": sum(rewards)})  # type: ignore[dict-item]
+        self._sums.update({"reward": sum(rewards)})
         return rewards
 
     def figures(self) -> Entry:

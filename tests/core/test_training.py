@@ -199,6 +199,15 @@ def test_sigterm_saves_and_training_resumes_to_the_same_weights(tiny_model, tmp_
     torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
 
 
+def test_an_altered_checkpoint_is_never_unpickled(tiny_model, tmp_path, terminate_once):
+    with pytest.raises(SystemExit):
+        trained(tiny_model, settings(), Store(str(tmp_path)))
+    (file,) = tmp_path.rglob("state.pt")
+    torch.save({}, file)
+    with pytest.raises(CaspoError, match=r"state\.pt is missing or was altered"):
+        trained(tiny_model, settings(), Store(str(tmp_path)))
+
+
 def test_reference_scores_of_other_settings_are_never_resumed(tiny_model, tmp_path, terminate_once):
     with pytest.raises(SystemExit):
         trained(tiny_model, settings(), Store(str(tmp_path)), job_settings={"model": "one"})
