@@ -7,6 +7,7 @@ spared that work. Each runs in a process of its own, timed from loaded weights t
 
 import asyncio
 import json
+import os
 import random
 import socket
 import subprocess
@@ -77,6 +78,7 @@ def llama_cpp(program: str, gguf: Path, requests: list[Request]) -> Timed:
         port = probe.getsockname()[1]
     context = len(requests) * max(len(each.prompt_ids) + each.max_tokens + 1 for each in requests)
     arguments = ["-m", gguf, "--host", "127.0.0.1", "--port", port, "--parallel", len(requests), "-c", context]
+    arguments += ["--threads", len(os.sched_getaffinity(0))]  # it would count cores that it may not use
     server = subprocess.Popen([program, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def complete(request: Request) -> list[int]:

@@ -1,6 +1,6 @@
 # The whole method on a laptop: a small model learns generated word problems.
 model: HuggingFaceTB/SmolLM2-135M-Instruct
-rounds: 2
+rounds: 1
 prompt: "{question}"
 data:
   train: word-problems

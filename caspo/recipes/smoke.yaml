@@ -1,6 +1,5 @@
 # The demo's loop on a handful of problems, to show that an installation works. Its scores mean nothing.
 extends: demo
-rounds: 1
 data:
   per_round: 3
   validation_size: 2
