@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import yaml
 
 from caspo import answering
+from caspo.engines.process import END_SECONDS
 from caspo.errors import CaspoError
 from caspo.policy import open_policy
 from caspo.store.manifest import file_hash
@@ -34,9 +35,11 @@ def questions_in(data: Any) -> list[str]:
     return questions
 
 
-def _shut_down(loop: asyncio.AbstractEventLoop, stack: AsyncExitStack) -> None:
+def _shut_down(loop: asyncio.AbstractEventLoop, stack: AsyncExitStack, thread: threading.Thread) -> None:
     closing = asyncio.run_coroutine_threadsafe(stack.aclose(), loop)
     closing.add_done_callback(lambda _: loop.call_soon_threadsafe(loop.stop))
+    if threading.current_thread() is not thread:  # at exit, the engine must close before Python's modules go
+        thread.join(END_SECONDS)
 
 
 class Answerer:
@@ -45,8 +48,9 @@ class Answerer:
     def __init__(self, model: str, strategy: str, overrides: Sequence[str]) -> None:
         recipe = answering.recipe_for(model, [*overrides, f"evaluate.strategies=[{strategy}]"])
         self._strategy, self._loop, stack = strategy, asyncio.new_event_loop(), AsyncExitStack()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        weakref.finalize(self, _shut_down, self._loop, stack).atexit = False
+        thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        thread.start()
+        weakref.finalize(self, _shut_down, self._loop, stack, thread)
         self._policy = self._wait(stack.enter_async_context(open_policy(model, recipe)))
 
     def _wait(self, work: Coroutine[Any, Any, Result]) -> Result:

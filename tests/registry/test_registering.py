@@ -1,6 +1,8 @@
 import asyncio
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -116,3 +118,22 @@ def test_pyfunc_answers_as_solve_does(client, tiny_model):
     shutil.copy(tiny_model / "config.json", Path(run.model(1), "tokenizer.json"))
     with pytest.raises(CaspoError, match=r"tokenizer\.json is missing or was altered"):
         mlflow.pyfunc.load_model(uri)
+
+
+HOLDS_A_MODEL = """
+import contextlib, sys
+from caspo.registry import pyfunc
+
+@contextlib.asynccontextmanager
+async def open_policy(*_):
+    yield
+    print("closed")
+
+pyfunc.open_policy = open_policy
+model = pyfunc.Answerer(sys.argv[1], "cat", [])
+"""
+
+
+def test_a_script_that_holds_a_model_to_its_end_closes_its_engine():
+    done = subprocess.run([sys.executable, "-c", HOLDS_A_MODEL, BASE], capture_output=True, text=True, timeout=50)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "closed\n", "")
