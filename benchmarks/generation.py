@@ -24,7 +24,8 @@ from support.harness import DATA, MODEL, in_new_process, parser_of
 from caspo.codec import Codec, user_message
 from caspo.engines.protocol import Request
 from caspo.models import model_folder
-from caspo.recipe.schema import PAPER_PROMPT, EngineSettings
+from caspo.recipe.engine import EngineSettings
+from caspo.recipe.schema import PAPER_PROMPT
 from caspo.records import Problem
 
 Timed = tuple[float, list[list[int]]]  # seconds, and each request's tokens

@@ -41,7 +41,9 @@ def has_ended(codec: Codec, token_ids: list[int]) -> bool:
 
 def is_right(codec: Codec, problem: Problem, token_ids: list[int]) -> bool:
     """Whether these tokens are a solution that ends, with the right answer."""
-    return has_ended(codec, token_ids) and rule_named(problem.rule).grade(problem.answer, codec.decode(token_ids))
+    if not has_ended(codec, token_ids):
+        return False
+    return rule_named(problem.rule).grade(problem.answer, codec.decode(token_ids), problem.question)
 
 
 class Solver:

@@ -8,7 +8,7 @@ import pytest
 from caspo.engines import endpoint
 from caspo.engines.openai import connect
 from caspo.errors import CaspoError
-from caspo.recipe.schema import JudgeSettings
+from caspo.recipe.critic import JudgeSettings
 from tests.judge import HANG_UP, SILENCE, completion, judge_server
 
 KEY = "sk-test-0123456789abcdef"

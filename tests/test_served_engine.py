@@ -23,7 +23,7 @@ from caspo.engines.protocol import Request
 from caspo.engines.routing import Router
 from caspo.engines.weights import UNKNOWN, served_mark, weights_mark
 from caspo.errors import CaspoError
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 from tests.engines.tiny import make_model
 
 

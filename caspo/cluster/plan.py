@@ -9,8 +9,9 @@ import yaml
 
 from caspo.cluster.site import Site
 from caspo.errors import CaspoError
+from caspo.recipe.engine import EngineSettings
 from caspo.recipe.load import build_recipe, load_recipe, merge
-from caspo.recipe.schema import EngineSettings, Recipe
+from caspo.recipe.schema import Recipe
 from caspo.store.manifest import digest_of
 
 MAX_ROUNDS = 6  # a KFP loop cannot wait for its previous turn, so the pipeline spells out this many

@@ -98,6 +98,6 @@ class JudgeCritic:
         if not text or cut_short or leaks or text.startswith(">"):
             return None
         last = last_boxed(text) is not None
-        if last and not rule_named(self.problem.rule).grade(self.problem.answer, text):
+        if last and not rule_named(self.problem.rule).grade(self.problem.answer, text, self.problem.question):
             return None
         return written_step(text, last, self.codec, settings)

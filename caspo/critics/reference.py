@@ -76,7 +76,7 @@ class Reference:
         work = [calculation for step in by_step for calculation in step]
         text = "".join(steps)
         answer = self.rule.extract(text) if ended else None
-        right = answer is not None and self.rule.grade(self.problem.answer, text)
+        right = answer is not None and self.rule.grade(self.problem.answer, text, self.problem.question)
         wrong_answer = numbers(answer) if answer is not None and not right else set()
         labels: list[Label] = []
         position = 0

@@ -15,7 +15,8 @@ from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
 from caspo.engines.factory import engine_kind
 from caspo.errors import CaspoError
 from caspo.models import model_folder
-from caspo.recipe.schema import EngineSettings, Recipe
+from caspo.recipe.engine import EngineSettings
+from caspo.recipe.schema import Recipe
 from caspo.records import Problem
 from caspo.stages.prepare import check_worked_solutions
 

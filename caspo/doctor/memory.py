@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from caspo.recipe.schema import EngineSettings, TrainSettings
+from caspo.recipe.engine import EngineSettings
+from caspo.recipe.schema import TrainSettings
 
 GB = 1e9
 OVERHEAD = 4 * GB  # CUDA context, communication buffers, one chunk of logits, and fragmentation

@@ -9,7 +9,7 @@ from typing import Literal
 
 from caspo.codec import Codec
 from caspo.engines.protocol import Engine
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 
 
 def engine_kind(settings: EngineSettings, role: Literal["policy", "judge"] = "policy") -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from caspo.engines.endpoint import Endpoint, Refused, key_from
 from caspo.engines.protocol import Chat, Messages
 from caspo.errors import CaspoError
-from caspo.recipe.schema import JudgeSettings
+from caspo.recipe.critic import JudgeSettings
 
 # Servers agree on no code for this. The wordings are OpenAI's, vLLM's, SGLang's, llama.cpp's and others'.
 TOO_LONG = re.compile(

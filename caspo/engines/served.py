@@ -22,7 +22,7 @@ from caspo.engines.routing import Router
 from caspo.engines.weights import UNKNOWN, weights_mark
 from caspo.errors import CaspoError
 from caspo.progress import say
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 from caspo.records import Finish, Trace
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
 from caspo.engines.sglang_plugin import COLUMNS, WEIGHTS
 from caspo.errors import CaspoError
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 from caspo.records import Trace
 
 MARGIN = 5  # SGLang refuses a prompt that leaves fewer spare tokens than this, besides one to generate

@@ -10,7 +10,7 @@ from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
 from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, WEIGHTS_OFFSET
 from caspo.engines.weights import UNKNOWN
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 from caspo.records import Trace
 
 MAX_STOPS = 4  # vLLM refuses more. Any others still end the completion, which is cut when it arrives.

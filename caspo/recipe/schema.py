@@ -1,8 +1,7 @@
 """Every setting, with its bounds and default. docs/recipes.md explains them."""
 
 import re
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,12 +13,12 @@ from pydantic import (
     model_validator,
 )
 
-from caspo.dotted import flatten
-from caspo.recipe.base import Location, Settings, has_password
+from caspo.recipe.base import Location, Settings, Share
+from caspo.recipe.critic import CriticSettings
 from caspo.recipe.data import DataSettings
+from caspo.recipe.engine import EngineSettings
 from caspo.recipe.methods import ONLINE, STEPWISE, Method
 
-Share = Annotated[float, Field(gt=0, le=1)]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
 STRATEGIES = ("greedy", "cot", "self-consistency", "adaptive-consistency", "deepconf", "dipt", "cat")
 
@@ -30,21 +29,6 @@ def _known_strategy(name: str) -> str:
     return name
 
 
-def _without_credentials(url: str) -> str:
-    """Recipes are stored and logged."""
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or parts.username or parts.password or parts.query:
-        raise ValueError("give an http(s) URL with no user, password or query; keys come from the environment")
-    return url
-
-
-def _without_secrets(options: dict[str, Any]) -> dict[str, Any]:
-    for name, value in flatten(options).items():
-        if re.search(r"(api.?key|(hf|auth|access).?token|password|secret)", name, re.I) or has_password(str(value)):
-            raise ValueError(f"{name} is a secret, and recipes are stored and logged; give it in the environment")
-    return options
-
-
 def _zero_stage(stage: int) -> int:
     if stage not in (0, 2, 3):
         raise ValueError("choose 0, 2 or 3")
@@ -52,38 +36,12 @@ def _zero_stage(stage: int) -> int:
 
 
 StrategyName = Annotated[str, AfterValidator(_known_strategy)]
-Url = Annotated[str, AfterValidator(_without_credentials)]
 
 PAPER_PROMPT = (
     "Solve the following math problem efficiently and clearly.\n"
     "Please reason step by step, and put your final answer within \\boxed{}.\n"
     "Problem: {question}"
 )
-
-
-class EngineSettings(Settings):
-    kind: Literal["auto", "transformers", "sglang", "vllm"] = "auto"
-    url: Url | None = None  # a running server of that kind, instead of an engine of our own
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"  # auto: bfloat16 on CUDA, else float32
-    context_length: PositiveInt | None = None  # by default the model's
-    tensor_parallel: PositiveInt = 1
-    data_parallel: PositiveInt = 1
-    max_in_flight: PositiveInt = 256
-    memory_fraction: Share = 0.85
-    # Passed to SGLang or vLLM as they are.
-    options: Annotated[dict[str, Any], AfterValidator(_without_secrets)] = Field(default_factory=dict)
-
-    @property
-    def capacity(self) -> int:
-        """Requests in flight over all copies of the model."""
-        return self.max_in_flight * self.data_parallel
-
-    @model_validator(mode="after")
-    def _url_needs_a_server(self) -> Self:
-        if self.url and self.kind == "transformers":
-            raise ValueError("url needs kind sglang or vllm")
-        return self
 
 
 class StepSettings(Settings):
@@ -116,22 +74,6 @@ class GenerateSettings(Settings):
 
     def temperature(self, round_: int) -> float:
         return self.temperatures[min(round_, len(self.temperatures)) - 1]
-
-
-class JudgeSettings(Settings):
-    model: Location = "Qwen/Qwen2.5-Math-7B-Instruct"
-    engine: EngineSettings = EngineSettings()
-    url: Url | None = None  # an OpenAI-compatible endpoint, such as https://host/v1, instead of an engine
-    api_key_env: str = "CASPO_JUDGE_API_KEY"  # the name of the variable, never the key
-    concurrency: PositiveInt = 16
-    retries: NonNegativeInt = 8
-    max_tokens: PositiveInt = 256
-
-
-class CriticSettings(Settings):
-    kind: Literal["judge", "rollout", "reference"] = "rollout"
-    rollouts: PositiveInt = 8
-    judge: JudgeSettings = JudgeSettings()
 
 
 class PairSettings(Settings):

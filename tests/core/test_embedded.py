@@ -12,7 +12,7 @@ from caspo.engines.embedded.sampling import draw
 from caspo.engines.protocol import Request
 from caspo.errors import CaspoError
 from caspo.models import model_folder
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 from tests.tiny import make_model, plain_logprobs, plain_model
 
 

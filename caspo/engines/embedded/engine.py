@@ -12,7 +12,7 @@ from caspo.engines.embedded.batch import Batch, Sequence, traces_of
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.protocol import Completion, Request
 from caspo.errors import CaspoError
-from caspo.recipe.schema import EngineSettings
+from caspo.recipe.engine import EngineSettings
 from caspo.records import Trace
 
 HOST_TABLE_BYTES = 3 << 29  # for keys and values, where there is no CUDA memory to measure

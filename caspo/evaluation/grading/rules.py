@@ -21,7 +21,7 @@ class Rule:
     extract: Callable[[str], str | None]
     same: Callable[[str, str], bool]
 
-    def grade(self, gold: str, response: str) -> bool:
+    def grade(self, gold: str, response: str, question: str = "") -> bool:
         answer = self.extract(response)
         return answer is not None and self.same(gold, answer)
 

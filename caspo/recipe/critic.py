@@ -1,0 +1,24 @@
+"""Settings for the critic, which says what is wrong in a solution."""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from caspo.recipe.base import Location, Settings
+from caspo.recipe.engine import EngineSettings, Url
+
+
+class JudgeSettings(Settings):
+    model: Location = "Qwen/Qwen2.5-Math-7B-Instruct"
+    engine: EngineSettings = EngineSettings()
+    url: Url | None = None  # an OpenAI-compatible endpoint, such as https://host/v1, instead of an engine
+    api_key_env: str = "CASPO_JUDGE_API_KEY"  # the name of the variable, never the key
+    concurrency: PositiveInt = 16
+    retries: NonNegativeInt = 8
+    max_tokens: PositiveInt = 256
+
+
+class CriticSettings(Settings):
+    kind: Literal["judge", "rollout", "reference"] = "rollout"
+    rollouts: PositiveInt = 8
+    judge: JudgeSettings = JudgeSettings()
