@@ -46,7 +46,7 @@ class Batch:
     """Row i of the runner's table holds all but the last token of the sequences in `rows[i]`."""
 
     def __init__(self, runner: Runner, codec: Codec, max_sequences: int, max_tokens: int) -> None:
-        self.runner, self.codec = runner, codec
+        self.runner, self.table, self.codec = runner, runner.table, codec
         self.max_sequences, self.max_tokens = max_sequences, max_tokens
         self.cache = PrefixCache(max_tokens // 2)
         self.waiting: deque[Sequence] = deque()
@@ -92,7 +92,7 @@ class Batch:
 
     def _remember(self, index: int) -> None:
         held = tuple(self.rows[index][0].tokens[:-1])
-        self.cache.store(held, self.runner.state(index, len(held)))
+        self.cache.store(held, self.table.read(index, len(held)))
 
     def _keep(self, index: int, staying: list[Sequence]) -> None:
         """The row's other unfinished sequences queue first, and will find their prefix in the cache."""
@@ -102,9 +102,9 @@ class Batch:
         self.waiting.extendleft(each for each in self.rows[index] if not each.finish and each not in staying)
         self.rows[index] = staying or self.rows[-1]
         if not staying:
-            held = len(self.rows.pop()[0].tokens) - 1
+            self.rows.pop()
             if index < len(self.rows):
-                self.runner.state(index, held).copy_(self.runner.state(len(self.rows), held))
+                self.table.move(len(self.rows), index)
 
     def _next_in_line(self) -> list[Sequence]:
         room = self.max_sequences - sum(map(len, self.rows))
@@ -114,14 +114,14 @@ class Batch:
         """Longer rows mean fewer of them: those that no longer fit go back to the queue."""
         sequences = [row[0] for row in self.rows] + self._next_in_line()
         needed = max(len(each.tokens) for each in sequences)
-        length = self.runner.length
+        length = self.table.length
         if not length // 3 <= needed <= length:
             length = (needed + needed // 8) // LENGTH_STEP * LENGTH_STEP + LENGTH_STEP
         rows = max(min(1 << (len(sequences) - 1).bit_length(), self.max_tokens // length), 1)
-        if length != self.runner.length or rows > self.runner.rows:
+        if length != self.table.length or rows > self.table.rows:
             while len(self.rows) > rows:
                 self._keep(len(self.rows) - 1, [])
-            self.runner.resize(rows, length, len(self.rows))
+            self.table.resize(rows, length, len(self.rows))
 
     def _admit(self) -> bool:
         """Runs one prefill, and says whether another could admit more."""
@@ -131,14 +131,14 @@ class Batch:
             tokens = tuple(sequence.tokens)
             cached = len(tokens) - 1
             if tokens not in places:
-                if len(self.rows) == self.runner.rows or sum(len(chunk) for *_, chunk in chunks) > PREFILL_TOKENS:
+                if len(self.rows) == self.table.rows or sum(len(chunk) for *_, chunk in chunks) > PREFILL_TOKENS:
                     break
                 cached, state = self.cache.lookup(tokens[:-1])
                 coming = (common_length(tokens, self.rows[index][0].tokens) for index, *_ in chunks)
-                if len(tokens) > self.runner.length or any(length >= cached + WORTH_SHARING for length in coming):
+                if len(tokens) > self.table.length or any(length >= cached + WORTH_SHARING for length in coming):
                     continue
                 if state is not None:
-                    self.runner.state(len(self.rows), cached).copy_(state)
+                    self.table.write(len(self.rows), state)
                 if missing := sequence.tokens[cached:-1]:
                     chunks.append((len(self.rows), cached, missing))
                 self.rows.append(places.setdefault(tokens, []))

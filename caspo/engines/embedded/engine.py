@@ -34,7 +34,7 @@ class EmbeddedEngine:
         # Growing the table briefly holds two, beside the prefix cache and the activations.
         memory = int(torch.cuda.mem_get_info()[0] * settings.memory_fraction / 3) if cuda else HOST_TABLE_BYTES
         self.context_length = min(settings.context_length or codec.context_length, codec.context_length)
-        self._batch = Batch(runner, codec, settings.max_in_flight, memory // runner.bytes_per_token)
+        self._batch = Batch(runner, codec, settings.max_in_flight, memory // runner.table.bytes_per_token)
         self._results: dict[Sequence, asyncio.Future[Completion]] = {}
         self._pump: asyncio.Task[None] | None = None
 

@@ -11,7 +11,7 @@ Tokens = tuple[int, ...]
 
 
 class PrefixCache:
-    """States are [layers, 2, heads, tokens, width]. In sorted order, a sequence's best match is a neighbour."""
+    """States are [2, layers, heads, tokens, width]. In sorted order, a sequence's best match is a neighbour."""
 
     def __init__(self, max_tokens: int) -> None:
         self._room = max_tokens
@@ -37,7 +37,7 @@ class PrefixCache:
         if at and tokens[: len(shorter := self._sorted[at - 1])] == shorter:
             self._remove(shorter)
         insort(self._sorted, tokens)
-        self._states[tokens] = state.clone()
+        self._states[tokens] = state
         self._room -= len(tokens)
         while self._room < 0 and len(self._states) > 1:
             self._remove(next(iter(self._states)))
