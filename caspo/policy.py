@@ -93,10 +93,10 @@ class Solver:
                 return trace, "length"
             trace += more.trace
 
-    def step_at(self, token_ids: list[int], start: int) -> Span:
-        """The tokens from `start` to the end of the step that they are in, with the rest as its tail."""
+    def step_at(self, token_ids: list[int], start: int, reaching: int = 0) -> Span:
+        """The tokens from `start` to the end of their step, or of token `reaching`'s, with the rest as the tail."""
         pieces = self.codec.pieces(token_ids)
-        end = next(span.stop for span in split(pieces, self.recipe.steps) if span.stop > start)
+        end = next(span.stop for span in split(pieces, self.recipe.steps) if span.stop > max(start, reaching))
         return Span("".join(pieces[start:end]), token_ids[start:end], token_ids[end:])
 
     def is_right(self, token_ids: list[int]) -> bool:

@@ -125,6 +125,7 @@ def _engine_gpus(engine: EngineSettings) -> int:
 def gpus_per_pod(recipe: Recipe) -> dict[str, int]:
     judge = recipe.critic.judge
     critics = {
+        "forks": 0,  # they are tried as solutions are generated
         "reference": 0,
         "rollout": _engine_gpus(recipe.engine),
         "judge": 0 if judge.url else _engine_gpus(judge.engine),

@@ -15,6 +15,7 @@ from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
 from caspo.engines.factory import engine_kind
 from caspo.errors import CaspoError
 from caspo.models import model_folder
+from caspo.recipe import automatic
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
 from caspo.records import Problem
@@ -133,7 +134,7 @@ class _Doctor:
         needed = (
             serving_bytes(shape, engine, _context(folder, engine))
             if engine
-            else training_bytes(shape, self.recipe.train)
+            else training_bytes(shape, self.recipe.train, automatic.lora(self.recipe.train, model_config(folder)))
         )
         estimate = (
             f"about {needed / GB:.0f} GB per GPU for {shape.parameters / 1e9:.1f} billion parameters (an estimate)"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from caspo.recipe.engine import EngineSettings
-from caspo.recipe.schema import TrainSettings
+from caspo.recipe.schema import LoraSettings, TrainSettings
 
 GB = 1e9
 OVERHEAD = 4 * GB  # CUDA context, communication buffers, one chunk of logits, and fragmentation
@@ -42,13 +42,13 @@ class Shape:
         return self.layers * layer + self.vocabulary * self.hidden * (1 if self.tied else 2)
 
 
-def training_bytes(shape: Shape, settings: TrainSettings) -> float:
+def training_bytes(shape: Shape, settings: TrainSettings, lora: LoraSettings | None) -> float:
     """Weights, gradients and Adam's state as ZeRO divides them, plus the activations of one micro-batch."""
     width = 4 if settings.precision == "fp32" else 2
     trained = shape.parameters
-    if settings.lora:
+    if lora:
         sides = 7 * shape.hidden + 2 * shape.query_width + 2 * shape.key_width + 3 * shape.inner
-        trained = shape.layers * settings.lora.rank * sides
+        trained = shape.layers * lora.rank * sides
     if settings.zero:
         weights = width * shape.parameters / (settings.ranks if settings.zero == 3 else 1)
         # A float32 copy, two moments, and the gradient in both precisions during the step.

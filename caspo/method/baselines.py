@@ -10,7 +10,7 @@ from caspo.seeds import derive_seed
 
 
 def reward(method: str, right: bool, boxed: bool) -> float:
-    if method == "simple-rl-zero":
+    if method in ("simple-rl-zero", "ppo"):
         return (1.0 if right else -0.5) if boxed else -1.0
     return float(right)
 
@@ -42,3 +42,19 @@ def whole_solution_pairs(
             continue
         outcomes["wrong"] += 1
         yield Pair(problem_id, "wrong", prompt, *sides, len(prompt), "", chosen.text, rejected.text)
+
+
+def right_solutions(solutions: Iterable[Solution], max_length: int, outcomes: Counter[str]) -> Iterator[Pair]:
+    """Rejection sampling: the distinct right solutions of each problem that is not always solved. None is rejected."""
+    for problem_id, group in groupby(solutions, key=lambda solution: solution.problem_id):
+        samples = list(group)
+        if len({each.correct for each in samples}) == 1:
+            outcomes["all_alike"] += 1
+            continue
+        for ids, right in {tuple(_ids(each)): each for each in samples if each.correct}.items():
+            prompt = right.prompt_ids
+            if len(prompt) + len(ids) > max_length:
+                outcomes["too_long"] += 1
+                continue
+            outcomes["wrong"] += 1
+            yield Pair(problem_id, "wrong", prompt, list(ids), [], len(prompt), "", right.text, "")

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Literal
 
+from caspo.method.prefixes import common_length
 from caspo.recipe.schema import PairSettings
 from caspo.records import Pair, Solution, Span, Step, text_of
 
 Preference = tuple[Literal["wrong", "unsure"], Span, Span]  # kind, chosen, rejected
 
 
-def preference(step: Step, threshold: float, settings: PairSettings) -> Preference | str:
-    """The pair that a step gives, or the reason why it gives none."""
+def preference(step: Step, threshold: float | None, settings: PairSettings) -> Preference | str:
+    """The pair that a step gives, or the reason why it gives none. With no threshold, an alternative marks doubt."""
     own = Span(step.text, step.token_ids)
     if step.label == "wrong":
         if not step.correction or step.correction.text.split() == step.text.split():
@@ -19,7 +21,8 @@ def preference(step: Step, threshold: float, settings: PairSettings) -> Preferen
         return "wrong", step.correction, own
     if step.label != "correct":
         return "unknown" if step.label else "after_error"
-    if step.confidence >= threshold:
+    unsure = step.alternative is not None if threshold is None else step.confidence < threshold
+    if not unsure:
         return "confident"
     if not step.alternative:
         return "no_alternative"
@@ -52,7 +55,11 @@ def distinct_steps(solutions: Iterable[Solution]) -> Iterator[tuple[Solution, in
 
 
 def build_pairs(
-    solutions: Iterable[Solution], threshold: float, settings: PairSettings, max_length: int, outcomes: Counter[str]
+    solutions: Iterable[Solution],
+    threshold: float | None,
+    settings: PairSettings,
+    max_length: int,
+    outcomes: Counter[str],
 ) -> Iterator[Pair]:
     """Counts how many distinct steps had each outcome. A problem's solutions must be adjacent."""
     for solution, index in distinct_steps(solutions):
@@ -81,3 +88,15 @@ def build_pairs(
                 tail_ids=tail if len(prefix_ids) + len(chosen.token_ids) + len(tail) <= max_length else [],
             )
         )
+
+
+def at_the_fork(pair: Pair) -> Pair:
+    """The pair as one token against another. What the steps share joins the prefix, and the rest the tail."""
+    shared = common_length(pair.chosen_ids, pair.rejected_ids)
+    return replace(
+        pair,
+        prefix_ids=pair.prefix_ids + pair.chosen_ids[:shared],
+        chosen_ids=pair.chosen_ids[shared : shared + 1],
+        rejected_ids=pair.rejected_ids[shared : shared + 1],
+        tail_ids=pair.chosen_ids[shared + 1 :] + pair.tail_ids,
+    )

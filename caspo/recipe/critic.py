@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from caspo.recipe.base import Location, Settings
+from caspo.recipe.base import Location, Settings, Share
 from caspo.recipe.engine import EngineSettings, Url
 
 
@@ -18,7 +18,13 @@ class JudgeSettings(Settings):
     max_tokens: PositiveInt = 256
 
 
+class ForkSettings(Settings):
+    limit: PositiveInt = 4  # forks tried for a wrong solution
+    min_odds: Share = 0.01  # a right solution is sure if none of its forks has these odds
+
+
 class CriticSettings(Settings):
-    kind: Literal["judge", "rollout", "reference"] = "rollout"
+    kind: Literal["forks", "judge", "rollout", "reference"] = "forks"
+    forks: ForkSettings = ForkSettings()
     rollouts: PositiveInt = 8
     judge: JudgeSettings = JudgeSettings()

@@ -2,13 +2,14 @@
 
 from typing import Any, Literal
 
-Method = Literal["caspo", "sft-control", "dpo-vp", "grpo", "pure-vr", "simple-rl-zero"]
+Method = Literal["caspo", "sft-control", "rejection-sampling", "dpo-vp", "grpo", "pure-vr", "simple-rl-zero", "ppo"]
 STEPWISE = ("caspo", "sft-control")  # these have a critic label steps
-ONLINE = ("grpo", "pure-vr", "simple-rl-zero")  # these sample as they train, and need no pairs
+ONLINE = ("grpo", "pure-vr", "simple-rl-zero", "ppo")  # these sample as they train, and need no pairs
 
 _GROUPS = {"generate": {"samples": 8}}
 PRESETS: dict[str, dict[str, Any]] = {
     "sft-control": {"train": {"dpo_weight": 0}},
-    "dpo-vp": _GROUPS | {"train": {"nll_weight": 0, "epochs": 1}},
+    "rejection-sampling": {"generate": {"samples": 4}, "train": {"dpo_weight": 0}},
+    "dpo-vp": _GROUPS | {"train": {"dpo_weight": 1, "beta": 0.1, "nll_weight": 0, "epochs": 1}},
     **dict.fromkeys(ONLINE, _GROUPS),
 }

@@ -19,6 +19,7 @@ from caspo.recipe.data import DataSettings
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.methods import ONLINE, STEPWISE, Method
 
+Rate = PositiveFloat | Literal["auto"]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
 STRATEGIES = ("greedy", "cot", "self-consistency", "adaptive-consistency", "deepconf", "dipt", "cat")
 
@@ -60,7 +61,7 @@ class ConfidenceSettings(Settings):
 
 class SftSettings(Settings):
     problems: NonNegativeInt = 0  # worked solutions to warm up on; 0 skips the stage
-    learning_rate: PositiveFloat = 5e-6
+    learning_rate: Rate = "auto"
     batch_size: PositiveInt = 64
     epochs: PositiveInt = 1
 
@@ -71,6 +72,7 @@ class GenerateSettings(Settings):
     temperatures: list[NonNegativeFloat] = Field(default=[0.7], min_length=1)
     top_p: Share = 1.0
     max_tokens: PositiveInt = 2048
+    budget: PositiveInt | None = None  # generated tokens, divided among the rounds; by default no limit
 
     def temperature(self, round_: int) -> float:
         return self.temperatures[min(round_, len(self.temperatures)) - 1]
@@ -81,7 +83,7 @@ class PairSettings(Settings):
     quantile: Annotated[float, Field(gt=0, le=0.5)] = 0.25
     rejected: Literal["step", "token"] = "step"
     drop_correct_alternatives: bool = True
-    tails: bool = False  # the likelihood term also covers the rest of the right solution, where that is known
+    tails: bool = True  # the likelihood term also covers the rest of the right solution, where that is known
 
 
 class LoraSettings(Settings):
@@ -90,12 +92,16 @@ class LoraSettings(Settings):
 
 
 class TrainSettings(Settings):
-    learning_rate: PositiveFloat = 5e-7
-    beta: PositiveFloat = 0.1
-    dpo_weight: NonNegativeFloat = 1.0
+    """`caspo.recipe.automatic` gives each `auto` its value."""
+
+    learning_rate: Rate = "auto"
+    beta: PositiveFloat = 1.0
+    dpo_weight: NonNegativeFloat = 0.03
     nll_weight: NonNegativeFloat = 1.0
     kl_weight: NonNegativeFloat = 0.0  # for the online baselines
-    batch_size: PositiveInt = 64  # pairs per update over all ranks; for the online baselines, solutions
+    # Pairs per update over all ranks; for the online baselines, solutions.
+    batch_size: PositiveInt | Literal["auto"] = "auto"
+    replay: NonNegativeInt = 1  # earlier rounds whose pairs are trained on again, with forks or rejection sampling
     epochs: PositiveInt = 1
     warmup: Annotated[float, Field(ge=0, lt=1)] = 0.1
     max_grad_norm: PositiveFloat = 1.0
@@ -107,7 +113,7 @@ class TrainSettings(Settings):
     ranks: PositiveInt = 1
     zero: Annotated[int, AfterValidator(_zero_stage)] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
     offload: bool = False
-    lora: LoraSettings | None = None
+    lora: LoraSettings | Literal["auto"] | None = "auto"
     checkpoint_minutes: NonNegativeFloat = 15
 
     @model_validator(mode="after")
@@ -117,6 +123,11 @@ class TrainSettings(Settings):
         if not self.dpo_weight and not self.nll_weight:
             raise ValueError("dpo_weight and nll_weight are both 0, which leaves no loss")
         return self
+
+
+class PpoSettings(Settings):
+    value_rate: PositiveFloat = 1.0  # the value model's learning rate, as a multiple of the policy's
+    gae_lambda: Annotated[float, Field(ge=0, le=1)] = 0.95
 
 
 class SearchSettings(Settings):
@@ -160,6 +171,7 @@ class Recipe(Settings):
     critic: CriticSettings = CriticSettings()
     pairs: PairSettings = PairSettings()
     train: TrainSettings = TrainSettings()
+    ppo: PpoSettings = PpoSettings()
     search: SearchSettings = SearchSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     tracking: TrackingSettings = TrackingSettings()
@@ -173,16 +185,39 @@ class Recipe(Settings):
         """None if no step is ever reviewed."""
         return self.critic.kind if self.rounds and self.method in STEPWISE else None
 
+    @property
+    def forking(self) -> bool:
+        """Whether forks label the steps, which happens as they are generated."""
+        return self.critic_kind == "forks"
+
+    @property
+    def self_taught(self) -> bool:
+        """Whether it learns from whole right solutions of its own, which stay right from round to round."""
+        return self.forking or self.method == "rejection-sampling"
+
+    @property
+    def round_budget(self) -> int | None:
+        return max(self.generate.budget // self.rounds, 1) if self.generate.budget and self.rounds else None
+
     @model_validator(mode="after")
     def _suits_the_method(self) -> Self:
         samples, train = self.generate.samples, self.train
-        if self.method == "sft-control" and train.dpo_weight:
-            raise ValueError("sft-control has no DPO term: set train.dpo_weight to 0, or method to caspo")
+        if self.method in ("sft-control", "rejection-sampling") and train.dpo_weight:
+            raise ValueError(f"{self.method} has no DPO term: set train.dpo_weight to 0, or method to caspo")
         if self.method not in STEPWISE and (samples < 2 or not all(self.generate.temperatures)):
             raise ValueError(
                 f"{self.method} compares samples: it needs generate.samples over 1, at temperatures over 0"
             )
-        if self.online and (train.batch_size % samples or train.batch_size % train.ranks):
+        if self.generate.budget and self.critic_kind in ("rollout", "judge"):
+            raise ValueError(
+                f"generate.budget cannot hold the tokens of the {self.critic_kind} critic: "
+                "set it to null, and limit the rounds with data.per_round"
+            )
+        if (
+            self.online
+            and train.batch_size != "auto"
+            and (train.batch_size % samples or train.batch_size % train.ranks)
+        ):
             raise ValueError(
                 f"{self.method} needs a train.batch_size that generate.samples ({samples}) "
                 f"and train.ranks ({train.ranks}) both divide"

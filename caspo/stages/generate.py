@@ -1,27 +1,45 @@
-"""Samples solutions, splits them into steps, and decodes the alternative of each step that the model is unsure of."""
+"""Writes a round's solutions: greedy ones with their forks, or samples with an alternative for each unsure step."""
 
 import asyncio
-from dataclasses import replace
+import math
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
 
+from caspo.critics.forks import TriedFork, review_by_forks
+from caspo.engines.protocol import Completion
 from caspo.method.confidence import least_certain, quantile
 from caspo.policy import Policy, Solver, open_policy
 from caspo.progress import map_concurrently
 from caspo.records import Attempt, Problem, Solution, Span, Step, Trace
 from caspo.seeds import derive_seed
 from caspo.stages.history import Round, start_of
+from caspo.stages.obstacles import count_solutions
 from caspo.stages.run import DECODING, Run
-from caspo.store.artifacts import Job
+from caspo.stages.schedule import (
+    Visit,
+    budget_of_shard,
+    earlier_generation,
+    keeps_visits,
+    problems_of_round,
+    within_budget,
+)
+from caspo.store.artifacts import Draft, Job
 
 
-def problems_of_round(run: Run, round_: int) -> list[Problem]:
-    """Each round takes the next `per_round` problems, beginning after those of the warm-up and wrapping round."""
-    train = run.problems("train")
-    count = min(run.recipe.data.per_round or len(train), len(train))
-    first = run.recipe.sft.problems + (round_ - 1) * count
-    return [train[(first + offset) % len(train)] for offset in range(count)]
+@dataclass(frozen=True)
+class _Solved:
+    """What came of one problem."""
+
+    solutions: list[Solution]
+    generated_tokens: int
+    forks: list[TriedFork] = field(default_factory=list)
+
+    @property
+    def visit(self) -> Visit:
+        doubted = any(step.alternative for solution in self.solutions for step in solution.steps)
+        return Visit(self.solutions[0].problem_id, all(each.correct for each in self.solutions) and not doubted)
 
 
 def _ceiling(run: Run, start: Round) -> float:
@@ -45,59 +63,93 @@ async def _with_alternative(solver: Solver, trace: Trace, step: Step, start: int
     return replace(step, alternative=Span("".join(solver.codec.pieces(ids)[start:]), ids[start:]))
 
 
-async def _solution(solver: Solver, round_: int, sample: int, ceiling: float) -> Solution:
-    settings, problem = solver.recipe.generate, solver.problem
-    seed = derive_seed(solver.recipe.seed, "generate", round_, problem.id, sample)
-    completion = await solver.sample([], settings.temperature(round_), settings.top_p, seed)
-    trace, steps = completion.trace, solver.steps(completion.trace)
-    starts = accumulate((len(step.token_ids) for step in steps), initial=0)
-    steps = await asyncio.gather(
-        *(_with_alternative(solver, trace, step, at, ceiling) for step, at in zip(steps, starts, strict=False))
-    )
-    answer = solver.rule.extract(solver.codec.decode(trace.token_ids))
+def _solution(solver: Solver, sample: int, completion: Completion) -> Solution:
+    ids, steps = completion.trace.token_ids, solver.steps(completion.trace)
+    answer = solver.rule.extract(solver.codec.decode(ids))
     return Solution(
-        problem.id, sample, solver.prompt_ids, steps, completion.finish, answer, solver.is_right(trace.token_ids)
+        solver.problem.id, sample, solver.prompt_ids, steps, completion.finish, answer, solver.is_right(ids)
     )
 
 
-async def _solve(policy: Policy, round_: int, ceiling: float, problem: Problem) -> tuple[list[Solution], int]:
+async def _sampled(solver: Solver, round_: int, sample: int, ceiling: float) -> Solution:
+    settings = solver.recipe.generate
+    seed = derive_seed(solver.recipe.seed, "generate", round_, solver.problem.id, sample)
+    completion = await solver.sample([], settings.temperature(round_), settings.top_p, seed)
+    solution = _solution(solver, sample, completion)
+    starts = accumulate((len(step.token_ids) for step in solution.steps), initial=0)
+    steps = await asyncio.gather(
+        *(
+            _with_alternative(solver, completion.trace, step, start, ceiling)
+            for step, start in zip(solution.steps, starts, strict=False)
+        )
+    )
+    return replace(solution, steps=steps)
+
+
+async def _sample(policy: Policy, round_: int, ceiling: float, problem: Problem) -> _Solved:
     solver = Solver(policy, problem, policy.recipe.generate.max_tokens)
-    samples = (_solution(solver, round_, sample, ceiling) for sample in range(policy.recipe.generate.samples))
-    return await asyncio.gather(*samples), solver.generated_tokens
+    samples = (_sampled(solver, round_, sample, ceiling) for sample in range(policy.recipe.generate.samples))
+    solutions = await asyncio.gather(*samples)
+    return _Solved(solutions, solver.generated_tokens)
+
+
+async def _fork(policy: Policy, problem: Problem) -> _Solved:
+    solver = Solver(policy, problem, policy.recipe.generate.max_tokens)
+    greedy = await solver.sample([])
+    solution, forks = await review_by_forks(solver, _solution(solver, 0, greedy), greedy.trace)
+    return _Solved([solution], solver.generated_tokens, forks)
+
+
+def _write(run: Run, draft: Draft, results: list[_Solved]) -> None:
+    solutions = [solution for result in results for solution in result.solutions]
+    draft.write("solutions", solutions)
+    if keeps_visits(run):
+        draft.write("visits", [result.visit for result in results])
+    if run.recipe.forking:
+        draft.write("forks", [fork for result in results for fork in result.forks])
+    draft.stats = {
+        **count_solutions(solutions),
+        "steps": sum(len(solution.steps) for solution in solutions),
+        "generated_tokens": sum(result.generated_tokens for result in results),
+    }
 
 
 async def _generate(run: Run, round_: int, start: Round, jobs: dict[int, Job]) -> None:
-    problems, ceiling = problems_of_round(run, round_), _ceiling(run, start)
-    async with open_policy(run.model(start.number), run.recipe) as policy:
+    recipe, problems = run.recipe, problems_of_round(run, round_)
+    budget = budget_of_shard(run, round_)
+    async with open_policy(run.model(start.number), recipe) as policy:
+        # Enough problems to fill the engine's batch, and no more, so that their prefixes stay cached.
+        if recipe.forking:
+            work, limit = partial(_fork, policy), recipe.engine.capacity
+            most_solutions = 1 + recipe.critic.forks.limit
+        else:
+            work = partial(_sample, policy, round_, _ceiling(run, start))
+            limit = math.ceil(2 * recipe.engine.capacity / recipe.generate.samples)
+            most_solutions = recipe.generate.samples
         for shard, job in jobs.items():
+            # A budget leaves out the last problems, so every shard needs its share of the first.
+            share = run.shard_of(problems, shard) if budget is None else problems[shard :: recipe.shards]
+            solve = partial(map_concurrently, work, limit=limit, title=job.path)
             with job.drafting() as draft:
-                # Enough problems to fill the engine's batch, and no more, so that their prefixes stay cached.
-                limit = -(-2 * run.recipe.engine.capacity // run.recipe.generate.samples)
-                work = partial(_solve, policy, round_, ceiling)
-                results = await map_concurrently(work, run.shard_of(problems, shard), limit, job.path)
-                solutions = [solution for samples, _ in results for solution in samples]
-                draft.write("solutions", solutions)
-                draft.stats = {
-                    "solutions": len(solutions),
-                    "right": sum(solution.correct for solution in solutions),
-                    "truncated": sum(solution.finish == "length" for solution in solutions),
-                    "overlong": sum(solution.finish == "overlong" for solution in solutions),
-                    "steps": sum(len(solution.steps) for solution in solutions),
-                    "generated_tokens": sum(tokens for _, tokens in results),
-                }
+                _write(run, draft, await within_budget(solve, share, budget, most_solutions * start.solution_tokens))
 
 
 def sampling_settings(run: Run, round_: int) -> dict[str, Any]:
-    own = [f"generate.{key}" for key in ("samples", "top_p", "max_tokens")]
+    settings = run.settings(*DECODING, "generate.max_tokens", "data.per_round")
+    if run.recipe.round_budget:
+        settings["generate.budget / rounds"] = run.recipe.round_budget
+    if run.recipe.forking:
+        return settings | run.settings("critic.kind", "critic.forks")
     temperature = {"generate.temperatures": run.recipe.generate.temperature(round_)}
-    return run.settings(*DECODING, *own, "data.per_round") | temperature
+    return settings | run.settings("generate.samples", "generate.top_p") | temperature
 
 
 def generate(run: Run, round_: int) -> None:
-    start = start_of(run, round_)
-    alternatives = ["pairs.threshold", "pairs.quantile", "pairs.rejected"] if run.recipe.critic_kind else []
-    settings = sampling_settings(run, round_) | run.settings("shards", *alternatives)
-    inputs = [run.store.require("prepare"), start.validation]
+    recipe, start = run.recipe, start_of(run, round_)
+    settings = sampling_settings(run, round_) | run.settings("shards")
+    if recipe.critic_kind and not recipe.forking:
+        settings |= run.settings("pairs.threshold", "pairs.quantile", "pairs.rejected")
+    inputs = [run.store.require("prepare"), start.validation, *earlier_generation(run, round_)]
     jobs = {
         shard: run.job_with_model(f"round-{round_}/generate/shard-{shard}", start.number, settings, inputs)
         for shard in run.my_shards

@@ -21,6 +21,16 @@ class Round:
         """False if it is clearly worse than the round that it started from."""
         return bool(self.validation.stats["accepted"])
 
+    @property
+    def improved(self) -> bool:
+        """Whether it is more accurate than every round before it. One that does not say may win a tie."""
+        return bool(self.validation.stats.get("improved", True))
+
+    @property
+    def solution_tokens(self) -> float:
+        """The mean length of its solutions."""
+        return max(float(self.result["solution_tokens"]), 1.0)
+
 
 def stop_reason(run: Run, before: int) -> str | None:
     """Why the run ended, if a round before this one had no pairs."""
@@ -47,5 +57,6 @@ def start_of(run: Run, round_: int) -> Round:
 
 
 def best_round(run: Run) -> Round:
-    """The most accurate accepted round; of equals, the latest."""
-    return max(reversed([each for each in rounds(run) if each.accepted]), key=lambda each: each.result["accuracy"])
+    """The most accurate accepted round; of equals, the one that got there first."""
+    contenders = [each for each in rounds(run) if each.accepted and each.improved]
+    return max(reversed(contenders), key=lambda each: each.result["accuracy"])

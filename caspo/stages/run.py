@@ -62,6 +62,11 @@ class Run:
     def read_shards(self, path: str, name: str, kind: type[Item]) -> Iterator[Item]:
         return (record for artifact in self.shards(path) for record in artifact.read(name, kind))
 
+    def solutions_path(self, round_: int) -> str:
+        """Where a round's solutions lie, with their labels if they get any."""
+        reviewed = self.recipe.critic_kind and not self.recipe.forking
+        return f"round-{round_}/{'critique' if reviewed else 'generate'}"
+
     def model_artifact(self, round_: int) -> Artifact | None:
         """None for round 0 without SFT, whose model is the recipe's own."""
         if round_:

@@ -39,7 +39,7 @@ def _wanted(recipe: Recipe, name: str) -> bool:
     needs = {
         "sft": recipe.sft.problems,
         "generate": not recipe.online,
-        "critique": recipe.critic_kind,
+        "critique": recipe.critic_kind and not recipe.forking,
         "pair": not recipe.online,
         "register": recipe.tracking.register_as,
     }

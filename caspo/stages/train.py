@@ -1,17 +1,20 @@
 """One round of training, from the round's starting model: on the round's pairs, or by an online baseline."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from caspo.errors import require_package
+from caspo.method.pairs import at_the_fork
 from caspo.models import model_folder
 from caspo.recipe.schema import Recipe
 from caspo.records import Pair
 from caspo.seeds import derive_seed
-from caspo.stages.generate import problems_of_round, sampling_settings
+from caspo.stages.generate import sampling_settings
 from caspo.stages.history import start_of
 from caspo.stages.run import Run
-from caspo.store.artifacts import Job, Store
+from caspo.stages.schedule import problems_of_round
+from caspo.store.artifacts import Artifact, Job, Store
 from caspo.training.launch import on_ranks
 
 if TYPE_CHECKING:
@@ -19,21 +22,38 @@ if TYPE_CHECKING:
 
 # These change how the same updates are computed, so a finished round stands when they change.
 _MECHANICS = {"pack_tokens", "device", "gradient_checkpointing", "ranks", "zero", "offload", "checkpoint_minutes"}
+SPARE_PROBLEMS = 1.15  # an online round stops at its budget, and should not run out of problems before that
+
+
+def _paired_rounds(run: Run, round_: int) -> list[Artifact]:
+    """This round's pairs, and then those that it replays, latest first."""
+    replayed = run.recipe.train.replay if run.recipe.self_taught else 0
+    return [run.store.require(f"round-{number}/pair") for number in range(round_, 0, -1)[: 1 + replayed]]
 
 
 def _job(run: Run, round_: int) -> Job:
-    keys = [f"train.{key}" for key in type(run.recipe.train).model_fields if key not in _MECHANICS]
-    settings = run.settings("seed", *keys)
-    if run.recipe.online:
-        settings |= sampling_settings(run, round_) | run.settings("method")
-    source = run.store.require("prepare" if run.recipe.online else f"round-{round_}/pair")
-    return run.job_with_model(f"round-{round_}/train", start_of(run, round_).number, settings, [source])
+    recipe = run.recipe
+    unused = _MECHANICS if recipe.self_taught else _MECHANICS | {"replay"}
+    settings = run.settings("seed", *(f"train.{key}" for key in type(recipe.train).model_fields if key not in unused))
+    if recipe.online:
+        settings |= sampling_settings(run, round_) | run.settings("method", *["ppo"] if recipe.method == "ppo" else [])
+    sources = [run.store.require("prepare")] if recipe.online else _paired_rounds(run, round_)
+    return run.job_with_model(f"round-{round_}/train", start_of(run, round_).number, settings, sources)
+
+
+def _pairs(run: Run, round_: int) -> list[Pair]:
+    """A problem that several rounds took has the latest round's pairs."""
+    pairs: list[Pair] = []
+    for artifact in _paired_rounds(run, round_):
+        covered = {pair.problem_id for pair in pairs}
+        pairs += [pair for pair in artifact.read("pairs", Pair) if pair.problem_id not in covered]
+    return list(map(at_the_fork, pairs)) if run.recipe.forking else pairs
 
 
 def _on_pairs(run: Run, round_: int, start: Path, checkpoints: "Checkpoints", out: Path) -> dict[str, Any]:
     from caspo.training.trainer import Trainer
 
-    pairs = list(run.store.require(f"round-{round_}/pair").read("pairs", Pair))
+    pairs = _pairs(run, round_)
     trainer = Trainer(start, pairs, run.recipe.train, derive_seed(run.recipe.seed, "train", round_))
     log = trainer.run(checkpoints).log
     trainer.save(out)
@@ -43,7 +63,11 @@ def _on_pairs(run: Run, round_: int, start: Path, checkpoints: "Checkpoints", ou
 def _online(run: Run, round_: int, start: Path, checkpoints: "Checkpoints", out: Path) -> dict[str, Any]:
     from caspo.training.online import train_online
 
-    return train_online(start, problems_of_round(run, round_), run.recipe, round_, checkpoints, out)
+    count = None
+    if budget := run.recipe.round_budget:
+        each = run.recipe.generate.samples * start_of(run, 1).solution_tokens
+        count = math.ceil(SPARE_PROBLEMS * budget / each)
+    return train_online(start, problems_of_round(run, round_, count), run.recipe, round_, checkpoints, out)
 
 
 def _fit(recipe: Recipe, out: str, round_: int, start: Path) -> None:

@@ -11,7 +11,8 @@ from caspo.policy import open_policy
 from caspo.progress import say
 from caspo.recipe.schema import Recipe
 from caspo.records import Attempt
-from caspo.stages.history import Round, start_of
+from caspo.stages.history import Round, rounds, start_of
+from caspo.stages.obstacles import count_attempts, obstacle
 from caspo.stages.run import DECODING, Run
 from caspo.store.artifacts import Job
 from caspo.store.manifest import FORMAT
@@ -39,10 +40,19 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
             before = list(start.validation.read("attempts", Attempt))
             difference, interval = paired_difference(*([each.score for each in made] for made in (before, attempts)))
             change, worse = {"difference": difference, "interval": interval}, clearly_worse(before, attempts)
+            record = max(each.result["accuracy"] for each in rounds(run, round_) if each.accepted)
             draft.stats |= {"start": start.number, "change": change, "accepted": not worse}
+            draft.stats["improved"] = result["accuracy"] > record
             message += f", {100 * difference:+.1f} points on round {start.number}"
             message += ". That is clearly worse, so nothing will be built on it" * worse
     say(message)
+    if round_ == 0 and run.recipe.rounds:
+        limits = {
+            "generate.max_tokens": run.recipe.generate.max_tokens,
+            "evaluate.max_tokens": run.recipe.evaluate.max_tokens,
+        }
+        if cause := obstacle(count_attempts(attempts, run.recipe.generate.max_tokens), limits):
+            say(f"This run is unlikely to learn. {cause}")
 
 
 def validate(run: Run, round_: int) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
@@ -11,15 +12,17 @@ from datasets import Dataset
 from torch import Tensor
 from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
 
-from caspo.codec import Codec, user_message
+from caspo.codec import Codec, model_config, user_message
 from caspo.errors import CaspoError
 from caspo.evaluation.grading import last_boxed
 from caspo.method.baselines import reward
 from caspo.policy import is_right
+from caspo.recipe import automatic
 from caspo.recipe.schema import Recipe
 from caspo.records import Problem
 from caspo.seeds import derive_seed
 from caspo.training.checkpoints import Checkpoints
+from caspo.training.ppo import PpoTrainer
 from caspo.training.ranks import gather
 from caspo.training.with_trl import Entry, TrlTraining
 
@@ -73,7 +76,8 @@ def train_online(
     grader = Grader(problems, codec, recipe, context)
     if not grader.usable:
         raise CaspoError(f"No prompt fits in the model's context of {context} tokens. Shorten the problems.")
-    each = settings.batch_size // sampling.samples
+    batch_size = automatic.solutions_per_update(settings, sampling.samples)
+    each = batch_size // sampling.samples
     batches = math.ceil(len(grader.usable) / each)
     # TRL would drop a last batch that is not full, so the first problems fill it.
     rows = Dataset.from_dict({"prompt": list(map(str, islice(cycle(grader.usable), batches * each)))})
@@ -84,7 +88,9 @@ def train_online(
         model.generation_config.eos_token_id = sorted(codec.end_ids)
         model.get_output_embeddings().register_forward_hook(_require_numbers)
         config = (RLOOConfig if leave_one_out else GRPOConfig)(
-            learning_rate=settings.learning_rate,
+            learning_rate=automatic.learning_rate(
+                settings.learning_rate, settings, model_config(start), likelihood=False
+            ),
             warmup_steps=math.ceil(settings.warmup * batches * settings.epochs),
             num_train_epochs=settings.epochs,
             beta=settings.kl_weight,
@@ -96,15 +102,19 @@ def train_online(
             **({} if leave_one_out else {"loss_type": "grpo"}),
             **arguments,
         )
-        trainer = (RLOOTrainer if leave_one_out else GRPOTrainer)(
+        kinds = {"pure-vr": RLOOTrainer, "ppo": partial(PpoTrainer, start, recipe)}
+        trainer = kinds.get(recipe.method, GRPOTrainer)(
             model, grader.rewards, config, train_dataset=rows, processing_class=codec.tokenizer, peft_config=lora
         )
         trainer._tokenize_prompts = grader.tokenize
         return trainer
 
+    def spent(log: list[Entry]) -> bool:
+        return sum(entry["generated_tokens"] for entry in log) >= (recipe.round_budget or math.inf)
+
     training = TrlTraining(start, settings, derive_seed(recipe.seed, "train", round_) % 2**31, checkpoints)
     updates = batches * settings.epochs
-    log = training.run(build, settings.batch_size, longest + sampling.max_tokens, updates, out, grader.figures)
+    log = training.run(build, batch_size, longest + sampling.max_tokens, updates, out, grader.figures, spent)
     return {
         "sampled_accuracy": fmean(entry["sampled_accuracy"] for entry in log),
         "generated_tokens": int(sum(entry["generated_tokens"] for entry in log)),

@@ -8,9 +8,10 @@ from typing import Any
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from caspo.codec import Codec, user_message
+from caspo.codec import Codec, model_config, user_message
 from caspo.critics.reference_text import worked_solution
 from caspo.errors import CaspoError
+from caspo.recipe import automatic
 from caspo.recipe.schema import Recipe
 from caspo.records import Problem
 from caspo.training.checkpoints import Checkpoints
@@ -37,7 +38,7 @@ def warm_up(
 
     def build(model: Any, arguments: dict[str, Any], lora: Any) -> Any:
         config = SFTConfig(
-            learning_rate=own.learning_rate,
+            learning_rate=automatic.learning_rate(own.learning_rate, settings, model_config(start)),
             num_train_epochs=own.epochs,
             max_length=None,
             dataset_kwargs={"skip_prepare_dataset": True},

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import torch
 
+from caspo.codec import model_config
 from caspo.progress import progress
+from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
 from caspo.records import Pair
 from caspo.seeds import derive_seed
@@ -17,13 +19,13 @@ from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
 from caspo.training.packing import Pack, micro_batches, pack, plan_batches
 from caspo.training.ranks import gather, rank, rank_device
 from caspo.training.scoring import TreeScorer
-from caspo.training.weights import compute_dtype, load_trainable, save_model, trained_weights
+from caspo.training.weights import compute_dtype, load_trainable, restore_masters, save_model, trained_weights
 
 
-def learning_rate(update: int, updates: int, settings: TrainSettings) -> float:
+def share_of_rate(update: int, updates: int, warmup: float) -> float:
     """Rises linearly through the warm-up, then falls linearly."""
-    warm = math.ceil(settings.warmup * updates)
-    return settings.learning_rate * min((update + 1) / (warm + 1), (updates - update) / max(updates - warm, 1), 1)
+    warm = math.ceil(warmup * updates)
+    return min((update + 1) / (warm + 1), (updates - update) / max(updates - warm, 1), 1)
 
 
 def as_trained(pair: Pair, settings: TrainSettings) -> Pair:
@@ -39,14 +41,15 @@ class Trainer:
         self._without_tails = [replace(pair, tail_ids=[]) for pair in self.pairs]
         self.device = rank_device(settings.device)
         self.dtype = compute_dtype(settings, self.device)
-        self.held_as = self.dtype if settings.zero else torch.float32
-        self.model = load_trainable(start, self.held_as, settings, seed)
+        self.model = load_trainable(start, self.dtype if settings.zero else torch.float32, settings, seed)
         self.scorer = TreeScorer(self.model)
         kind = ZeroOptimizer if settings.zero else PlainOptimizer
         self.optimizer: Optimizer = kind(self.model, settings, self.device, self.dtype)
-        self.epochs = [
-            plan_batches(pairs, settings.batch_size, derive_seed(seed, each)) for each in range(settings.epochs)
-        ]
+        restore_masters(self.model, start, settings)
+        likelihood = bool(settings.nll_weight)
+        self.rate = automatic.learning_rate(settings.learning_rate, settings, model_config(start), likelihood)
+        batch_size = automatic.pairs_per_update(settings, len(pairs))
+        self.epochs = [plan_batches(pairs, batch_size, derive_seed(seed, each)) for each in range(settings.epochs)]
 
     def _packs(self, pairs: Sequence[Pair], batch: list[int]) -> list[Pack]:
         groups = micro_batches(pairs, batch, self.settings.pack_tokens, self.settings.ranks)[rank()]
@@ -93,7 +96,9 @@ class Trainer:
         batches = [batch for epoch in self.epochs for batch in epoch]
         with progress(title, len(batches) - len(state.log), quiet=rank() > 0) as advance:
             for update in range(len(state.log), len(batches)):
-                self._update(batches[update], state, learning_rate(update, len(batches), self.settings))
+                self._update(
+                    batches[update], state, self.rate * share_of_rate(update, len(batches), self.settings.warmup)
+                )
                 advance()
                 yield
 
@@ -107,4 +112,4 @@ class Trainer:
     def save(self, folder: Path) -> None:
         weights = trained_weights(self.model, keep=rank() == 0)
         if rank() == 0:
-            save_model(self.start, weights, self.held_as, self.settings, folder)
+            save_model(self.start, weights, self.settings, folder)

@@ -9,8 +9,11 @@ import torch
 from torch import Tensor
 
 from caspo.attention import load_model
+from caspo.codec import model_config
+from caspo.devices import load_causal_lm
 from caspo.errors import CaspoError
-from caspo.recipe.schema import LoraSettings, TrainSettings
+from caspo.recipe import automatic
+from caspo.recipe.schema import TrainSettings
 
 # The new names are unknown to the version of transformers that SGLang pins.
 warnings.filterwarnings("ignore", "`gradient_checkpointing.*` is deprecated")
@@ -26,19 +29,22 @@ def compute_dtype(settings: TrainSettings, device: torch.device) -> torch.dtype:
     return _DTYPES[settings.precision]
 
 
-def lora_config(settings: LoraSettings) -> Any:
+def lora_config(settings: TrainSettings, folder: Path) -> Any:
+    """None if every weight is trained."""
+    if not (lora := automatic.lora(settings, model_config(folder))):
+        return None
     from peft import LoraConfig
 
-    return LoraConfig(r=settings.rank, lora_alpha=settings.alpha, target_modules="all-linear")
+    return LoraConfig(r=lora.rank, lora_alpha=lora.alpha, target_modules="all-linear")
 
 
 def load_trainable(folder: Path, dtype: torch.dtype, settings: TrainSettings, seed: int) -> Any:
     model, _ = load_model(folder, dtype)
-    if settings.lora:
+    if lora := lora_config(settings, folder):
         from peft import get_peft_model
 
         torch.manual_seed(seed)
-        model = get_peft_model(model, lora_config(settings.lora))
+        model = get_peft_model(model, lora)
     if settings.gradient_checkpointing:
         model.gradient_checkpointing_enable({"use_reentrant": False})
     # Dropout would make the policy differ from the reference before any update.
@@ -48,34 +54,60 @@ def load_trainable(folder: Path, dtype: torch.dtype, settings: TrainSettings, se
     return model
 
 
+def _under_zero(parameter: Tensor) -> bool:
+    """ZeRO-3 and ZeRO-2 each mark the weights of which they hold a float32 master."""
+    return hasattr(parameter, "ds_id") or hasattr(parameter, "_hp_mapping")
+
+
+def restore_masters(model: Any, start: Path, settings: TrainSettings) -> None:
+    """ZeRO makes its masters from the half-precision weights, which have lost the small updates of earlier rounds."""
+    rounded = {
+        name: parameter
+        for name, parameter in model.named_parameters()
+        if parameter.requires_grad and _under_zero(parameter) and parameter.dtype != torch.float32
+    }
+    if not rounded or lora_config(settings, start):  # an adapter is new in each round
+        return
+    from deepspeed.utils import safe_set_full_fp32_param
+
+    exact = load_causal_lm(start, torch.float32, "eager")
+    for name, parameter in rounded.items():
+        safe_set_full_fp32_param(parameter, exact.get_parameter(name).detach().to(parameter.device))
+
+
+def _exact(parameter: Tensor) -> Tensor:
+    if not _under_zero(parameter):
+        return parameter.detach()
+    from deepspeed.utils import safe_get_full_fp32_param
+
+    master: Tensor = safe_get_full_fp32_param(parameter)
+    return master.detach()
+
+
 def trained_weights(model: Any, keep: bool) -> dict[str, Tensor]:
-    """Every rank must call this, since ZeRO-3 spreads each weight over them; only one need `keep` the result."""
+    """Every rank must call this, since ZeRO spreads each master over them; only one need `keep` the result."""
     weights: dict[str, Tensor] = {}
     for name, parameter in model.named_parameters():
         if parameter.requires_grad:
-            if hasattr(parameter, "ds_id"):
-                import deepspeed
-
-                with deepspeed.zero.GatheredParameters(parameter):
-                    weights |= {name: parameter.detach().to("cpu", copy=True)} if keep else {}
-            elif keep:
-                weights[name] = parameter.detach().cpu()
+            weight = _exact(parameter)
+            if keep:
+                weights[name] = weight.cpu()
     return weights
 
 
-def save_model(start: Path, weights: dict[str, Tensor], dtype: torch.dtype, settings: TrainSettings, out: Path) -> None:
+def save_model(start: Path, weights: dict[str, Tensor], settings: TrainSettings, out: Path) -> None:
     """Puts the weights into a fresh copy of the starting model, which holds nothing of DeepSpeed or LoRA afterwards.
 
-    `dtype` is the one in which the weights were held. A narrower one would round a short training's updates away.
+    It is saved in float32, since half precision would round a round's updates away.
     """
     if not all(weight.isfinite().all() for weight in weights.values()):
         raise CaspoError(
             "The last update left weights that are not finite, so none were saved. Lower the learning rate."
         )
-    model = load_trainable(start, dtype, settings, seed=0)
+    model = load_trainable(start, torch.float32, settings, seed=0)
     if unknown := model.load_state_dict(weights, strict=False).unexpected_keys:
         raise RuntimeError(f"trained weights have no place in the model: {unknown[:3]}")
-    (model.merge_and_unload() if settings.lora else model).save_pretrained(out)
+    (model.merge_and_unload() if lora_config(settings, start) else model).save_pretrained(out)
     # Copied, not saved again, so that the engines' own versions of transformers read them as they did the original.
     for path in {path for pattern in _TOKENIZER_FILES for path in start.glob(pattern)}:
         shutil.copyfile(path, out / path.name)

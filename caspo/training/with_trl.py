@@ -18,7 +18,7 @@ from caspo.training.checkpoints import Checkpoints
 from caspo.training.loss import require_finite
 from caspo.training.optimizers import zero_config
 from caspo.training.ranks import rank, rank_device
-from caspo.training.weights import compute_dtype, lora_config, save_model, trained_weights
+from caspo.training.weights import compute_dtype, lora_config, restore_masters, save_model, trained_weights
 
 Entry = dict[str, float]
 
@@ -80,21 +80,28 @@ class TrlTraining:
         updates: int,
         out: Path,
         figures: Callable[[], Entry] = dict,
+        enough: Callable[[list[Entry]], bool] = lambda log: False,
     ) -> list[Entry]:
         """`build` makes the trainer from a model, its arguments and a LoRA configuration. Returns the updates' log.
 
-        `longest` is the most tokens that a row can have. `figures` adds to the entry of each update.
+        `longest` is the most tokens that a row can have. `figures` adds to the entry of each update. Training ends
+        early if the log so far is `enough`.
         """
-        settings, checkpoints, device = self.settings, self.checkpoints, rank_device(self.settings.device)
+        start, settings, checkpoints = self.start, self.settings, self.checkpoints
+        device = rank_device(settings.device)
         dtype = compute_dtype(settings, device)
         arguments = self._arguments(batch_size, longest, device, dtype)
         held_as = dtype if arguments["deepspeed"] else torch.float32
-        model = load_causal_lm(self.start, held_as, "sdpa")
+        model = load_causal_lm(start, held_as, "sdpa")
         disable_progress_bars()
         torch.manual_seed(self.seed)  # for LoRA's starting weights
 
         class AfterEachUpdate(TrainerCallback):
-            def on_log(self, *_: Any, logs: Entry, **__: Any) -> None:
+            def on_train_begin(self, *_: Any, **__: Any) -> None:
+                if not saved.restored:
+                    restore_masters(trainer.model, start, settings)
+
+            def on_log(self, _: Any, __: Any, control: Any, logs: Entry, **___: Any) -> None:
                 if "loss" in logs:
                     norm = logs["grad_norm"]
                     overflowed = dtype == torch.float16 and not math.isfinite(norm)  # such an update is skipped
@@ -102,11 +109,13 @@ class TrlTraining:
                     require_finite(sum(entry.values()), len(state.log) + 1)
                     state.log.append(entry | {"learning_rate": logs["learning_rate"]} | figures())
                     advance()
-                    checkpoints.save_if_due(state, saved)
+                    if enough(state.log):
+                        control.should_training_stop = True
+                    else:
+                        checkpoints.save_if_due(state, saved)
 
         with tempfile.TemporaryDirectory() as scratch, checkpoints.catching_sigterm():
-            lora = lora_config(settings.lora) if settings.lora else None
-            trainer = build(model, arguments | {"output_dir": scratch}, lora)
+            trainer = build(model, arguments | {"output_dir": scratch}, lora_config(settings, start))
             trainer.remove_callback(PrinterCallback)
             trainer.add_callback(AfterEachUpdate())
             state = checkpoints.restore(saved := _Saved(trainer))
@@ -114,5 +123,5 @@ class TrlTraining:
                 trainer.train(saved.restored)
         weights = trained_weights(trainer.model, keep=rank() == 0)
         if rank() == 0:
-            save_model(self.start, weights, held_as, settings, out)
+            save_model(start, weights, settings, out)
         return state.log

@@ -1,0 +1,62 @@
+"""What `auto` means for the training settings that depend on the model or on the amount of data."""
+
+import math
+from typing import Any
+
+from caspo.errors import CaspoError
+from caspo.recipe.schema import LoraSettings, Rate, TrainSettings
+
+Config = dict[str, Any]  # a model's config.json
+
+RATE_TIMES_WIDTH = 0.03  # Adam moves every weight by about the rate, so a layer's output moves with its width
+WITH_LORA = 10  # an adapter starts at zero, and needs a higher rate
+WITHOUT_LIKELIHOOD = 0.2  # nothing then holds the model to its right solutions
+LARGEST_IN_FULL = 1e9  # parameters; their weights, gradients and Adam's state take 16 GB
+UPDATES_WANTED, SMALLEST_BATCH, LARGEST_BATCH = 128, 8, 64
+
+
+def _stated(config: Config, *names: str) -> int:
+    for name in names:
+        if name in config:
+            return int(config[name])
+    raise CaspoError(
+        f"The model's config.json has no {names[0]}, from which `auto` settings are worked out. "
+        "Set train.learning_rate, sft.learning_rate and train.lora yourself."
+    )
+
+
+def _width(config: Config) -> int:
+    return _stated(config, "hidden_size", "n_embd", "d_model")
+
+
+def lora(settings: TrainSettings, config: Config) -> LoraSettings | None:
+    """A large model gets an adapter unless ZeRO is there to divide its optimizer's state."""
+    if settings.lora != "auto":
+        return settings.lora
+    parameters = 12 * _stated(config, "num_hidden_layers", "n_layer", "num_layers") * _width(config) ** 2
+    return LoraSettings() if parameters > LARGEST_IN_FULL and not settings.zero else None
+
+
+def learning_rate(rate: Rate, settings: TrainSettings, config: Config, likelihood: bool = True) -> float:
+    """`likelihood` says whether the loss has that term."""
+    if rate != "auto":
+        return rate
+    chosen = RATE_TIMES_WIDTH / _width(config)
+    if lora(settings, config):
+        chosen *= WITH_LORA
+    return chosen if likelihood else chosen * WITHOUT_LIKELIHOOD
+
+
+def pairs_per_update(settings: TrainSettings, pairs: int) -> int:
+    """Few pairs teach more in many small updates."""
+    if settings.batch_size != "auto":
+        return settings.batch_size
+    return max(min(pairs // UPDATES_WANTED, LARGEST_BATCH), SMALLEST_BATCH, settings.ranks)
+
+
+def solutions_per_update(settings: TrainSettings, samples: int) -> int:
+    """For the online baselines: whole groups, which the ranks can share equally."""
+    if settings.batch_size != "auto":
+        return settings.batch_size
+    unit = math.lcm(samples, settings.ranks)
+    return math.ceil(LARGEST_BATCH / unit) * unit
