@@ -33,6 +33,13 @@ def accuses(text):
         "(3 + 1) * 4 + 1 = {}",
         "2 + 10 + 5 = 12 + 5 = {}",
         "-3 + 20 = {}",
+        "€7 + €5 * 2 = €{}",
+        "2 ⋅ 8 + 1 = {}",
+        "12\u00a0+\u00a05 = {}",
+        "She keeps 20 - 3 = {} pears that are not ripe.",
+        "If he buys both, he pays 12 + 5 = {} dollars.",
+        "That's 12 + 5 = {}.",
+        "In all <<12+5={}>>",
     ],
 )
 def test_plain_calculations_are_checked(form):
@@ -110,7 +117,30 @@ NOT_FALSE = {
         "Is 2 + 2 = 5? No.",
         "That gives 2 + 2 = 5, which is false.",
         "This would mean 3 - 1 = 0, a contradiction.",
+        "Trying x = 4 we get 4 + 4 = 9, which does not work.",
+        "We arrive at 6 * 2 = 13, and that can't be.",
+        "Then 8 - 1 = 5. This is not true, so x is odd.",
+        "7 + 1 = 9 (wrong)",
+        "Check whether 9 + 4 = 12.",
+        "Suppose that 1 + 1 = 3.",
     ],
+    "a sign that is not known": [
+        "6 ⊗ 2 + 1 = 13",
+        "₿4 ★ 2 + 1 = 9",
+        "∛8 + 1 + 1 = 4",
+        "7 — 3 + 1 = 5",
+        "12 : 4 + 1 = 4",
+        "6 / 4 = 3 : 2",
+        "1'000 + 5 = 1005",
+        "999 + 1 = 1'000",
+        "4 + 4 = 2 ⊗ 4",
+        "1 / 4 = 250 ‰",
+        "(5 + 2) choose (3 - 1) = 21",
+        "10 + 2 = 5\n+ 7",
+    ],
+    "a result that goes on": ["40 - 28 = 3 k", "9 + 9 = 2 xy", "8 + 1 = 3 squared", "1 + 1 = 4 halves", "5 + 5 = 2 α"],
+    "money": ["€30 + €4 * 2 = 38", "¥9 - ¥2 + ¥1 = ¥8", "75 + 75 + 50 = £2", "25 * 6 = $1.50", "1.5 * 2 = 300 pence"],
+    "a numbered label": ["Part 3 - 20 / 5 = 4", "Day 2 – 6 * 7 = 42", "Shop 1 - 10 / 3 = 3.33", "Week 4 - 9 = 9"],
     "ranges and names": ["Days 1-5 = 50 pages", "Weeks 3-4 = 20"],
 }
 
@@ -123,6 +153,19 @@ def test_what_may_be_true_is_never_called_false(kind):
 @pytest.mark.parametrize("text", ["60 + 60 = 3 hours", "12 + 5 = 18 minutes", "14 * 20 = 140 minutes", "1 + 1 = 3 kg"])
 def test_a_unit_excuses_only_its_own_conversions(text):
     assert accuses(text)
+
+
+@pytest.mark.parametrize("text", ["$50 + $50 = $1", "50 + 50 = $2", "Part 3 - 20 / 5 = 6", "3 - 20 / 5 = 4"])
+def test_money_and_labels_excuse_only_what_they_explain(text):
+    assert accuses(text)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.characters(categories=["Sm", "So", "Sc", "No", "Pd"], min_codepoint=128).filter(lambda sign: sign not in "→⇒≈")
+)
+def test_a_calculation_is_never_cut_off_at_a_sign(sign):
+    assert all(len(found.operands) == 3 for found in calculations(f"6 {sign} 2 + 1 = 13"))
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
