@@ -9,10 +9,12 @@ import json
 import logging
 import multiprocessing
 import os
+import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 SETS = ("cases", "hardverify", "processbench_answers")
+FORMULA = re.compile(r"\$+((?:\\.|[^$\\])+)\$+|\\\[(.+?)\\\]|\\begin\{align\*?\}(.+?)\\end\{align", re.DOTALL)
 
 
 def caspo_grader():
@@ -50,20 +52,52 @@ def measure(make_grader, sets):
     return results
 
 
+def read_rows(path):
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def count_copies(data):
+    """Problems that a formula of the question passes, other than one that is the gold's own text."""
+    from caspo.evaluation.grading.calculus import needs_algebra
+
+    grade = caspo_grader()
+    train = [row["reward_model"]["ground_truth"] for row in read_rows(data / "train" / "math_train_2000.jsonl")]
+    sets = {
+        "math500": [(row["problem"], row["answer"]) for row in read_rows(data / "benchmarks" / "math500.jsonl")],
+        "math_train": [(row["question"], row["target"]) for row in train if row["target"]],
+    }
+    for name, problems in sets.items():
+        blind = seeing = 0
+        for question, gold in problems:
+            formulas = {"".join(groups).strip(" \n.,?") for groups in FORMULA.findall(question)}
+            copies = [
+                rf"\boxed{{{formula}}}"
+                for formula in formulas
+                if formula.replace(" ", "") != gold.replace(" ", "") and not needs_algebra(formula)
+            ]
+            blind += any(grade(gold, copy) for copy in copies)
+            seeing += any(grade(gold, copy, question) for copy in copies)
+        print(json.dumps({"set": name, "problems": len(problems), "without_question": blind, "with_question": seeing}))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     default = os.environ.get("CASPO_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data")
     parser.add_argument("--data", type=Path, default=default, help="the folder that holds grading/*.jsonl")
     parser.add_argument("--quick", action="store_true", help="use every fifth row")
+    parser.add_argument("--copies", action="store_true", help="count the MATH problems that copying passes, instead")
     options = parser.parse_args()
+    if options.copies:
+        count_copies(options.data)
+        return
 
     sets = {}
     for name in SETS:
         path = options.data / "grading" / f"{name}.jsonl"
         if not path.is_file():
             parser.error(f"{path} is missing; give the folder of the grading sets with --data")
-        with path.open(encoding="utf-8") as lines:
-            sets[name] = [json.loads(line) for line in lines][:: 5 if options.quick else 1]
+        sets[name] = read_rows(path)[:: 5 if options.quick else 1]
 
     rates = {}
     for side, make_grader in (("ours", caspo_grader), ("peer", math_verify_grader)):

@@ -51,6 +51,7 @@ def evaluate(
     from caspo import answering
     from caspo.data.sources import load_test_sets
     from caspo.data.splits import at_most
+    from caspo.progress import say
 
     strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
     recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
@@ -61,9 +62,17 @@ def evaluate(
         print(json.dumps(results))
     else:
         print_results(results)
+    for result in results:
+        if result["truncated"]:
+            say(
+                f"{result['benchmark']}, {result['strategy']}: {result['truncated']:.1%} of the solutions did not end "
+                "within evaluate.max_tokens and the model's context, and count as wrong."
+            )
 
 
-def grade(file: Annotated[str, typer.Argument(help="Rows with `gold` and `response`, and perhaps a `rule`.")]) -> None:
+def grade(
+    file: Annotated[str, typer.Argument(help="Rows with `gold` and `response`, and perhaps `question` and `rule`.")],
+) -> None:
     """Print each row with `correct` set."""
     from caspo.data.rows import as_json, as_text, read_rows
     from caspo.evaluation.grading import rule_named
@@ -77,8 +86,8 @@ def grade(file: Annotated[str, typer.Argument(help="Rows with `gold` and `respon
                     f"there is no {'response' if gold else 'gold'}. Every row needs `gold` and `response`."
                 )
             rule = rule_named(as_text(cells.get("rule")) or "math")
-            checked.append((row, rule, gold, as_text(cells["response"]) or ""))
+            checked.append((row, rule, gold, as_text(cells["response"]) or "", as_text(cells.get("question")) or ""))
         except CaspoError as error:
             raise CaspoError(f"{row.where}: {error}") from None
-    for row, rule, gold, response in checked:
-        print(as_json(row.values | {"correct": rule.grade(gold, response)}))
+    for row, rule, gold, response, question in checked:
+        print(as_json(row.values | {"correct": rule.grade(gold, response, question)}))

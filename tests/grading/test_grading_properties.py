@@ -14,6 +14,7 @@ PIECES = (
     r"\frac \sqrt \boxed{ \text{ \sin \log_ \binom \pi \infty \pm \cup \le \approx \{ \} \\ \overline \mathbb{R} \% "
     r"\begin{pmatrix} \end{pmatrix} \setminus \ne \in \ldots \lfloor \rfloor \max( ( ) [ ] { } ^ _ ! | , , : = = < + - "
     r"/ * & $ . ' 0 0 1 2 3.5 1e9 10 x y e i f( A or and cm hours million yes Answer: ° ² ½ ٣"
+    " <think> </think> ``` 答案是 或 。 米"
 )
 
 
@@ -28,6 +29,7 @@ def test_no_text_raises():
         gold, answer = ("".join(rng.choices(pieces, k=rng.randint(0, 7))) for _ in range(2))
         for rule in RULES.values():
             assert type(rule.grade(gold, answer)) is bool
+            assert type(rule.grade(gold, rf"\boxed{{({gold})}}", f"Simplify ${answer}$ or {gold}.")) is bool
             assert type(rule.same(gold, answer)) is bool
 
 

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from caspo.evaluation.grading import RULES, last_boxed
+from caspo.evaluation.grading.calculus import needs_algebra
 
 MATH = RULES["math"]
 
@@ -43,6 +44,25 @@ def test_labelled_sets(public_data, name, agreement, false_accepts):
 def test_every_gold_meets_itself(public_data, name, rule, gold_of):
     golds = map(gold_of, rows(public_data / "benchmarks" / f"{name}.jsonl"))
     assert [gold for gold in golds if not RULES[rule].grade(gold, rf"So $\boxed{{{gold}}}$.")] == []
+
+
+def test_the_question_costs_no_right_answer_of_processbench(public_data):
+    files = (public_data / "steps" / f"processbench_{name}.json" for name in ("gsm8k", "math"))
+    questions = {row["id"]: row["problem"] for file in files for row in json.loads(file.read_bytes())}
+    right = [row for row in rows(public_data / "grading" / "processbench_answers.jsonl") if row["correct"]]
+    accepted = [row for row in right if MATH.grade(row["gold"], row["response"])]
+    assert len(accepted) > 600
+    assert [row["id"] for row in accepted if not MATH.grade(row["gold"], row["response"], questions[row["id"]])] == []
+
+
+def test_no_formula_of_a_math500_question_passes_unless_it_is_a_plain_value(public_data):
+    passing = set()
+    for row in rows(public_data / "benchmarks" / "math500.jsonl"):
+        for formula in re.findall(r"\$+([^$]+)\$|\\\[(.+?)\\\]", row["problem"], re.DOTALL):
+            copy = "".join(formula).strip(" .,")
+            if not needs_algebra(copy) and MATH.grade(row["answer"], rf"\boxed{{{copy}}}", row["problem"]):
+                passing |= {copy} - {row["answer"]}
+    assert passing == {"c", r"12^{\mathrm{th}}"}  # option C, and the 12th grade
 
 
 def test_minerva_in_scientific_notation(public_data):

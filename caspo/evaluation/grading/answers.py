@@ -9,6 +9,7 @@ from caspo.evaluation.grading.notation import UPRIGHT, join_thousands, split, tr
 from caspo.evaluation.grading.quantities import Quantity, read_quantity, same_quantity
 from caspo.evaluation.grading.regions import Region, read_region
 from caspo.evaluation.grading.shorthand import MAX_ITEMS, fill_in, sign_variants, write_permutations
+from caspo.evaluation.grading.units import split_unit
 from caspo.evaluation.grading.values import difference, equal, real_value
 from caspo.evaluation.grading.words import CHANGES_MEANING, NEGATIONS, spelled_number
 
@@ -97,6 +98,8 @@ _PART = re.compile(r"\(?([1-9a-e]|i+)\) +(.+)")
 _MATRIX = re.compile(
     r"([^=(\[&]*?) *[(\[]? *\\begin\{(?:[pbB]?matrix|smallmatrix|array\} ?\{[lcr| ]*)\}(.*?)\\end\{\w+\} *[)\]]?"
 )
+# A telephone number, a score or a range such as 10-12: its hyphens do not subtract.
+_CODE = re.compile(r"\+?(?:\d+[- ])?(?:\(\d+\)[- ]?)?\d+(?:\.\d+)?(?:-\d+(?:\.\d+)?)+")
 _NOTHING = re.compile(r"(?i)\\emptyset|(?:there (?:is|are) )?no (?:real )?(?:solution|root)s?|(?:the )?empty set|none")
 
 
@@ -114,10 +117,19 @@ def _read(text: str, depth: int) -> Answer:
     for reader in (_fixed_form, _region, _list, _statement, _signs, _bracketed, _ratio):
         if (answer := reader(text, depth + 1)) is not None:
             return answer
+    if _is_code(text):
+        return text
     remark = _REMARK.search(text)
     if remark and CHANGES_MEANING.isdisjoint((remark[1] or "").lower().split()):
         return read_quantity(text[: remark.start()]) or text
     return read_quantity(text) or text
+
+
+def _is_code(text: str) -> bool:
+    if not _CODE.match(text):
+        return False
+    amount, unit = split_unit(text)
+    return bool(_CODE.fullmatch(amount)) and not unit.doubtful
 
 
 def _read_all(parts: list[str], depth: int) -> tuple[Answer, ...]:

@@ -22,8 +22,10 @@ _MONEY = re.compile(r"^(\\\$|€) ?(\d[\d,.]*)$")
 
 def same_mathematics(gold: str, answer: str) -> bool:
     gold, answer = (normalise(_MONEY.sub(_spell_money, text)) for text in (gold, answer))
-    if not gold or not answer or gold == answer:
-        return bool(gold) and gold == answer
+    if not gold or not answer:
+        return False
+    if gold.replace(" - ", "-") == answer.replace(" - ", "-"):
+        return True
     if letter := re.fullmatch(r"\(? *([A-J]) *\)?|\(([A-J])\) .*|\(([a-e])\)", gold.replace(UPRIGHT, "")):
         expected, given = (letter[1] or letter[2] or letter[3]).upper(), choice_letter(answer)
         if given and (given in answer or expected in "ABCD" or "(" in answer):  # a bare e or i is a number

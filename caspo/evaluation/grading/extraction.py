@@ -4,27 +4,31 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from caspo.evaluation.grading.boxes import final_boxes, find_boxes
+from caspo.evaluation.grading.boxes import RETRACTION, final_boxes, find_boxes
+from caspo.evaluation.grading.chinese import ANNOUNCEMENT, HAN, value_in_chinese
+from caspo.evaluation.grading.replies import reply_of
 from caspo.evaluation.grading.units import SCALES, known_unit
 from caspo.evaluation.grading.words import CHANGES_MEANING
 
-TAIL = 4000  # characters in which an answer without a box is looked for
+TAIL = 4000  # characters that are split into sentences: those that close a text, or follow an announcement
 _ANNOUNCEMENT = re.compile(
     r"(?i)\b(?:answer|(?:correct|best|right) (?:option|choice))s?\b"
     r"(?:(?: to [\w ]{1,40}?)?\** (?:is|are|would be|should be|must be|will be)\b\**:?"
     r"|\** ?[:：=]|\**(?<=final answer) *\n)"
-    r"|(?<!#)####(?= *[-$\d.,/]+ *(?:\n|$))"
+    r"|(?<!#)####(?= *[-$\d.,/]+ *(?:\r?\n|$))"
+    r"|```output\n(?=.+\n```\s*$)"
+    rf"|{ANNOUNCEMENT}"
 )
+# An assignment in a program that has no fence around it, and goes on after it.
+_VARIABLE = re.compile(r"(?m)(?:^[ \t]*|[`.]|\b(?:int|float|double|let|var|const) )answer ?=(?=.*\n\s*\S|.*`)")
 _TAGGED = re.compile(r"(?is)[\[<]answer[\]>]((?:(?![\[<]answer[\]>]).)*?)(?:[\[<]/answer[\]>]|$)")
-_NEXT_PROBLEM = re.compile(r"\n[#* ]*(?:Problem|Question|Q|Human|User)(?: \d+)?\** ?:")
-_RETRACTION = re.compile(r"(?i)\b(?:wait|wrong|mistake|incorrect|actually|correction)\b")
 _REFUSAL = re.compile(
     r"(?i)\b(?:cannot|can't|can not|unable|unsure|not sure|no answer|don't know|do not know|could not|couldn't"
     r"|is not(?!.*\b(?:is|are)\b)|isn't|not equal|wrong|incorrect|maybe|perhaps|guess|might|give up)\b|\?$"
 )
 _PLANNING = re.compile(r"(?i)\W*(?:(?:now|next|first|then),? )?(?:let|step \d|we need|we will|i need|i will|suppose)")
 _FINISHED = re.compile(r"(?:[.!$*]|\\[\])]|=[^=]*\d[^=]*|(?:(?:is|are):?|[a-z\d]\.) +\$?\d[\d,.]*)$")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!\b[A-J]\.)\**\s+(?=[A-Z*])|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<![ap]\.m\.)(?<!\b[A-J]\.)\**\s+(?=[A-Z*])|\n|(?<=[。！？])")
 _FORMULA = re.compile(
     r"\\\[(?s:.+?)\\\]|\\\(.+?\\\)|\$\$(?s:.+?)\$\$"
     r"|(?<!\\)\$(?![\d,.]+,? (?:[a-z]{2}|[-+*/=x×] (?:\$|[^$]*\$\d)))(?:\\.|[^$\n\\])+\$(?!\d)"
@@ -45,23 +49,18 @@ class _Value(NamedTuple):
 
 def stated_answer(response: str, read_prose: Callable[[str, bool], str | None]) -> str | None:
     """Return the boxed answer, else what `read_prose` finds in the announced answer or, failing one, in the text."""
-    response = _own_turn(response)
-    boxes = find_boxes(response)
-    after = response[boxes[-1].end if boxes else 0 :][-TAIL:]
-    statement = announced(after)
-    if boxes and not (statement and _RETRACTION.search(after.rpartition(statement)[0])):
-        return final_boxes(response, boxes)
-    return read_prose(statement, True) if statement else read_prose(after.strip(), False)
-
-
-def _own_turn(response: str) -> str:
-    """Cut off private reasoning, and the further problems that a base model invents once it has answered."""
-    _, thought, reply = response.rpartition("</think>")
-    if thought and (find_boxes(reply) or announced(reply[-TAIL:])):
-        response = reply
-    answered = re.search(r"\\boxed\{[^}]|[Aa]nswer is|Final Answer|#### -?\d", response)
-    following = answered and _NEXT_PROBLEM.search(response, answered.end())
-    return response[: following.start()] if following else response
+    reply = reply_of(response)
+    boxes = find_boxes(reply)
+    if not boxes:
+        statement = announced(reply)
+        return read_prose(statement, True) if statement else read_prose(reply.strip()[-TAIL:], False)
+    after = reply[boxes[-1].end :]
+    if boxes[-1].contents == "":
+        statement = announced(after)
+    else:
+        retraction = RETRACTION.search(after)
+        statement = announced(after[retraction.start() :]) if retraction else None
+    return read_prose(statement, True) if statement else final_boxes(reply, boxes)
 
 
 def tagged(text: str) -> str | None:
@@ -73,9 +72,10 @@ def announced(text: str) -> str | None:
     """Return the sentence after the last "answer is" or the like."""
     if inside := tagged(text):
         return inside
+    assignments = {match.end() for match in _VARIABLE.finditer(text)} if "answer" in text else set()
     for match in reversed(list(_ANNOUNCEMENT.finditer(text))):
-        rest = text[match.end() :].lstrip(" \n\r\t:*")
-        if sentences := _sentences(rest):
+        rest = text[match.end() : match.end() + TAIL].lstrip(" \n\r\t:*")
+        if match.end() not in assignments and (sentences := _sentences(rest)):
             return sentences[0].replace("**", "").strip()
     return None
 
@@ -91,6 +91,8 @@ def last_sentence(text: str) -> str:
 
 def value_in_prose(text: str, is_announced: bool) -> str | None:
     """Pick the value that an announced answer, or else the close of a text, gives."""
+    if HAN.search(text) and HAN.search(closing := last_sentence(text)) and re.search(r"[\d\\]", closing):
+        return value_in_chinese(closing, is_announced)
     if is_announced:
         return _announced_value(text)
     sentences = _sentences(text)
@@ -120,7 +122,7 @@ def _announced_value(sentence: str) -> str | None:
         return word[0]
     values = _values(sentence)
     if not values or re.match(r"\([A-J]\)|[A-J](?:[.)] |\.?$)", sentence):
-        return sentence.rstrip(".")
+        return sentence.rstrip(".。")
     return _main_value(sentence) if values[0].before else values[0].text
 
 
@@ -139,6 +141,12 @@ def values_of_sentence(sentence: str) -> list[str]:
     if len(words) < 3 or not re.match("[A-Z][a-z]+ ", sentence) or _QUALIFIES.intersection(words):
         return []
     return [] if _REFUSAL.search(sentence) else [value.text for value in _values(sentence)]
+
+
+def mathematics_in(text: str) -> list[str]:
+    """List the formulas of a text, and the runs of mathematics in its sentences with their units."""
+    runs = [value.text for sentence in _sentences(HAN.sub(" ", text)) for value in _values(sentence)]
+    return [*_FORMULA.findall(text), *runs]
 
 
 def _values(sentence: str) -> list[_Value]:

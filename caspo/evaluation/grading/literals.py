@@ -5,6 +5,7 @@ import re
 
 from caspo.evaluation.grading.boxes import last_boxed
 from caspo.evaluation.grading.extraction import tagged
+from caspo.evaluation.grading.replies import after_thinking
 
 MAX_LENGTH = 10_000
 _ANSWER_LINE = re.compile(r"(?im)^[ \t*#>-]*(?:final )?answer\**:(?:\*\*)?")
@@ -49,7 +50,9 @@ def _expected(assertion: str) -> str:
 
 
 def extract_literal(response: str) -> str | None:
-    response = response[-2 * MAX_LENGTH :].strip()
+    if not _value(response):  # a string may hold any tag
+        response = after_thinking(response)
+    response = response.strip()
     if _value(response):
         return response
     markers = list(_ANSWER_LINE.finditer(response)) or list(_MENTION.finditer(response))

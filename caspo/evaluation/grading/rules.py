@@ -20,10 +20,13 @@ class Rule:
 
     extract: Callable[[str], str | None]
     same: Callable[[str, str], bool]
+    restates: Callable[[str, str, str], bool] | None = None  # whether an equal answer leaves the question's work undone
 
     def grade(self, gold: str, response: str, question: str = "") -> bool:
         answer = self.extract(response)
-        return answer is not None and self.same(gold, answer)
+        if answer is None or not self.same(gold, answer):
+            return False
+        return not (question and answer != gold and self.restates and self.restates(gold, answer, question))
 
 
 def _extract_math(response: str) -> str | None:
@@ -41,8 +44,14 @@ def _same_math(gold: str, answer: str) -> bool:
     return same_mathematics(gold, answer)
 
 
+def _restates_math(gold: str, answer: str, question: str) -> bool:
+    from caspo.evaluation.grading.copying import restates  # loads mpmath
+
+    return max(len(gold), len(answer)) <= MAX_LENGTH and restates(gold, answer, question)
+
+
 RULES = {
-    "math": Rule(_extract_math, _same_math),
+    "math": Rule(_extract_math, _same_math, _restates_math),
     "choice": Rule(extract_choice, same_choice),
     "yes-no": Rule(YES_NO.extract, YES_NO.same),
     "boardgame": Rule(BOARDGAME.extract, BOARDGAME.same),

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from caspo.evaluation.grading.extraction import stated_answer
 from caspo.evaluation.grading.notation import UPRIGHT, join_thousands, normalise
+from caspo.evaluation.grading.replies import reply_of
 
 MAX_LENGTH = 2000
 _NUMBER = re.compile(r"([-+]?\d*\.?\d+) *(%?) *([a-z][a-z ]*)?")
@@ -16,7 +17,7 @@ _NOT_A_UNIT = re.compile(
 
 def extract_cell(response: str) -> str | None:
     def in_prose(text: str, is_announced: bool) -> str | None:
-        if lines := re.findall(r"Final Answer\**:\**[ \t]*(\S.*)", response[-MAX_LENGTH:]):
+        if lines := re.findall(r"Final Answer\**:\**[ \t]*(\S.*)", reply_of(response)):
             return lines[-1].strip()  # the whole line, since a name may hold a full stop
         return text if is_announced or (text and len(text.split()) <= 6) else None
 
