@@ -7,21 +7,45 @@ from statistics import fmean
 from typing import Any
 
 from caspo.critics.reference import Reference
+from caspo.errors import CaspoError
 from caspo.evaluation.metrics import calibration_error, step_auc, wilson_interval
 from caspo.evaluation.strategies import scored_attempt
 from caspo.policy import Policy, Solver
-from caspo.progress import map_concurrently
-from caspo.records import Attempt, Label, Problem, text_of
+from caspo.progress import map_concurrently, say
+from caspo.records import Attempt, Branch, Label, Problem, text_of
+
+NAMED = 3  # overlong problems that a message lists
+_NEVER_BEGUN = Branch([], "abandoned", None, 0.0, 0.0)
+
+
+def is_overlong(attempt: Attempt) -> bool:
+    """The prompt alone filled the context, so the model was not asked and the attempt says nothing about it."""
+    return attempt.branches == [_NEVER_BEGUN]
 
 
 async def attempt_all(
     policy: Policy, problems: Sequence[Problem], strategies: Sequence[str], title: str
 ) -> dict[str, list[Attempt]]:
+    """One attempt for each strategy and problem. `summarise` leaves out those whose prompt fills the context."""
+    context, overlong = policy.engine.context_length, []
+
     async def work(problem: Problem) -> list[Attempt]:
         solver = Solver(policy, problem, policy.recipe.evaluate.max_tokens)
+        if len(solver.prompt_ids) >= context:
+            overlong.append(f"{problem.id} ({len(solver.prompt_ids)} tokens)")
+            return [Attempt(problem.id, None, 0.0, 0, [_NEVER_BEGUN], 0, 0.0, [False]) for _ in strategies]
         return [await scored_attempt(solver, strategy) for strategy in strategies]
 
     rows = await map_concurrently(work, problems, policy.recipe.engine.capacity, title)
+    if overlong:
+        cause = (
+            f"{title}: the prompt fills the model's context of {context} tokens in {len(overlong)} of {len(problems)} "
+            f"problems: {', '.join(overlong[:NAMED])}{' and others' if len(overlong) > NAMED else ''}."
+        )
+        remedy = "Shorten them, raise engine.context_length if it is set, or choose a model with a longer context."
+        if len(overlong) == len(problems):
+            raise CaspoError(f"{cause} Nothing can be scored. {remedy}")
+        say(f"{cause} They are left out of the score. {remedy}")
     return {strategy: [row[index] for row in rows] for index, strategy in enumerate(strategies)}
 
 
@@ -50,8 +74,11 @@ def summarise(
 ) -> dict[str, Any]:
     """Keeps a few numbers of each attempt, so that the attempts need not fit in memory."""
     scores, confidences, right, labelled, entropies = [], [], [], [], []
-    totals, tokens = Counter[str](), 0
+    totals, tokens, overlong = Counter[str](), 0, 0
     for problem, attempt in zip(problems, attempts, strict=True):
+        if is_overlong(attempt):
+            overlong += 1
+            continue
         scores.append(attempt.score)
         confidences.append(attempt.confidence)
         right.append(float(attempt.branches_correct[attempt.best]))
@@ -64,6 +91,7 @@ def summarise(
         "benchmark": benchmark,
         "strategy": strategy,
         "n": len(scores),
+        **({"overlong": overlong} if overlong else {}),
         "accuracy": fmean(scores),
         "interval": list(wilson_interval(fmean(scores), len(scores))),
         "generated_tokens": tokens,

@@ -141,9 +141,10 @@ async def attempt(solver: Solver, strategy: str) -> Attempt:
 
 
 async def scored_attempt(solver: Solver, strategy: str) -> Attempt:
-    made = await attempt(solver, strategy)
+    """Under every strategy, only a solution that ends can be right, as only such a one votes or is trained on."""
+    made, problem = await attempt(solver, strategy), solver.problem
     right = [
-        branch.answer is not None and solver.rule.grade(solver.problem.answer, text_of(branch.steps))
+        branch.status == "finished" and solver.rule.grade(problem.answer, text_of(branch.steps), problem.question)
         for branch in made.branches
     ]
     scores = {"avg": sum(right) / len(right), "pass": any(right)}

@@ -1,10 +1,16 @@
 import asyncio
+import json
+from dataclasses import replace
 
 import pytest
 
-from caspo.evaluation.strategies import scored_attempt
+from caspo.codec import user_message
+from caspo.evaluation.results import summarise
+from caspo.evaluation.strategies import COT_OPENING, DIPT_REQUEST, scored_attempt
 from caspo.method.voting import chance_that_leader_is_ahead
 from caspo.recipe.schema import STRATEGIES
+from caspo.records import Attempt, Branch, Problem
+from tests.engines.tiny import make_model
 from tests.scripted import scripted_solver
 
 RIGHT, WRONG = "So \\boxed{7}", "So \\boxed{9}"
@@ -24,6 +30,75 @@ def statuses(attempt):
 def test_every_strategy_counts_exactly_the_tokens_that_the_engine_made(tiny_codec, strategy):
     solver = scripted_solver(tiny_codec, SPLIT, "evaluate.window=2")
     assert run(solver, strategy).generated_tokens == solver.policy.engine.generated > 0
+
+
+@pytest.mark.parametrize("strategy", [*STRATEGIES, "avg@4", "pass@4"])
+def test_a_solution_that_is_cut_off_earns_nothing_under_any_strategy(tiny_codec, strategy):
+    opening = {"cot": COT_OPENING}.get(strategy, "")
+    text = f"{opening}{RIGHT}\n" + "".join(map(str, range(30)))
+    for max_tokens, score in ((200, 1), (len(tiny_codec.encode(text)) - 5, 0)):
+        solver = scripted_solver(tiny_codec, {text: 1}, max_tokens=max_tokens)
+        if strategy == "dipt":
+            (message,) = user_message(solver.recipe.prompt, solver.problem)
+            solver.policy.engine.prompt_ids = tiny_codec.chat_ids(
+                [message | {"content": message["content"] + DIPT_REQUEST}]
+            )
+        made = run(solver, strategy)
+        assert (made.answer, made.score, any(made.branches_correct)) == ("7", score, score)
+
+
+def test_the_question_copied_into_the_box_earns_nothing(tiny_codec):
+    made = run(scripted_solver(tiny_codec, {"So \\boxed{3 + 4}": 1}), "greedy")
+    assert (made.answer, made.score) == ("3 + 4", 0)
+
+
+def evaluate_questions(caspo, model, file, questions):
+    file.write_text(
+        "".join(json.dumps({"id": name, "question": text, "answer": 7}) + "\n" for name, text in questions.items())
+    )
+    settings = ["--set", "evaluate.max_tokens=1", "--set", "engine.kind=transformers"]
+    return caspo(
+        "evaluate",
+        "--model",
+        model,
+        "--benchmark",
+        file,
+        "--strategy",
+        "greedy",
+        "--strategy",
+        "cat",
+        "--json",
+        *settings,
+    )
+
+
+def test_a_question_longer_than_the_context_is_named_and_left_out_of_the_score(caspo, tiny_model, tmp_path):
+    questions = {"short": "What is 3 + 4?", "saga": "Add 3 and 4. " * 300}
+    status, output, errors = evaluate_questions(caspo, tiny_model, tmp_path / "set.jsonl", questions)
+    assert status == 0 and [(each["n"], each["overlong"]) for each in json.loads(output)] == [(1, 1), (1, 1)]
+    assert "context of 512 tokens in 1 of 2 problems" in errors and "saga" in errors
+
+
+def test_evaluate_says_how_many_solutions_were_cut_off(caspo, tmp_path):
+    model = make_model(tmp_path / "wordy", context_length=512)
+    _, output, errors = evaluate_questions(caspo, model, tmp_path / "set.jsonl", {"short": "What is 3 + 4?"})
+    assert json.loads(output)[0]["truncated"] == 1 and "greedy: 100.0% of the solutions did not end" in errors
+
+
+def test_a_set_of_only_overlong_questions_has_no_score(caspo, tiny_model, tmp_path):
+    status, output, errors = evaluate_questions(
+        caspo, tiny_model, tmp_path / "set.jsonl", {"saga": "Add 3 and 4. " * 300}
+    )
+    assert status != 0 and not output and "Nothing can be scored" in errors
+
+
+def test_stored_attempts_keep_the_scores_that_they_were_given(tiny_codec):
+    solver = scripted_solver(tiny_codec, {RIGHT: 1})
+    made = run(solver, "greedy")
+    credited = replace(made, branches=[replace(made.branches[0], status="truncated")])
+    empty = Attempt("q", None, 0.0, 0, [Branch([], "truncated", None, 0.0, 0.0)], 0, 0.0, [False])
+    result = summarise(0, "set", "greedy", [solver.problem, Problem("q", "?", "7")], [credited, empty])
+    assert (result["n"], result["accuracy"], result["truncated"]) == (2, 0.5, 1) and "overlong" not in result
 
 
 def test_strategies_share_samples_but_each_is_charged_for_them(tiny_codec):
