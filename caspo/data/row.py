@@ -17,6 +17,7 @@ MAX_DEPTH = 64
 class Row:
     where: str  # such as "file.csv, line 7"
     values: dict[str, Any]
+    delimiter: str = ""  # of a table; other formats have none
 
 
 class Number(float):

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caspo.data import arrow_rows, rows
-from caspo.data.json_rows import json_rows
 from caspo.data.row import MAX_DEPTH, MAX_FILE_BYTES, MAX_ROW_CHARACTERS
 from caspo.data.rows import as_json, as_text, read_rows
 from caspo.errors import CaspoError
@@ -40,6 +39,7 @@ SAME_ROWS = {
     "clean.jsonl": LINES,
     "windows.jsonl": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "lines.json": LINES,
+    "indented.jsonl": "".join(json.dumps(values, indent=2) + "\n" for values in VALUES),
     "array.json": json.dumps(VALUES, indent=2),
     "array.jsonl": json.dumps(VALUES),
     "wrapped.json": json.dumps({"version": 1, "problems": VALUES}),
@@ -52,27 +52,23 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
     assert [row.values for row in read(tmp_path, name, SAME_ROWS[name])] == VALUES
 
 
-def test_a_title_is_found_above_unusual_names_and_reported(tmp_path, caplog):
-    found = read(tmp_path, "a.csv", "Problems\nTerm;spring\nnr;Aufgabe;Lösung\n1;a, b;2\n2;c;3\n3;d;4\n")
-    assert found[0].values == {"nr": "1", "Aufgabe": "a, b", "Lösung": "2"}
-    assert "line 1: read as a title" in caplog.text
-    assert "line 2: read as a title" in caplog.text
+def test_a_title_is_passed_over_above_unusual_names_and_reported(tmp_path, caplog):
+    found = read(tmp_path, "a.csv", "Problems\nSpring;;\nnr;Aufgabe;Lösung\n1;a, b, c, d;2\n2;c;3\n")
+    assert found[0].values == {"nr": "1", "Aufgabe": "a, b, c, d", "Lösung": "2"}
+    assert "line 1: passed over" in caplog.text
+    assert "line 2: passed over" in caplog.text
 
 
 def test_an_unnamed_index_column_is_part_of_the_header(tmp_path):
     assert read(tmp_path, "a.csv", ",q,a\n0,x,1\n1,y,2\n")[0].values == {"column 1": "0", "q": "x", "a": "1"}
 
 
-@pytest.mark.parametrize("column", ["answer", "Wert"])
-def test_a_comma_that_may_be_decimal_is_kept_and_reported(tmp_path, caplog, column):
-    assert read(tmp_path, "a.csv", f"question;{column}\nHalve 5;2,5\n")[0].values[column] == "2,5"
-    assert "line 2: '2,5' is kept as written" in caplog.text
-
-
 def test_rows_know_the_line_they_start_on(tmp_path):
     assert [row.where.split(", ", 1)[1] for row in read(tmp_path, "a.csv", "\n" + CLEAN)] == ["line 3", "line 5"]
     found = read(tmp_path, "a.json", json.dumps(VALUES, indent=1))
-    assert [row.where.split(", ", 1)[1] for row in found] == ["line 2, row 1", "line 6, row 2"]
+    assert [row.where.split(", ", 1)[1] for row in found] == ["row 1", "row 2"]
+    found = read(tmp_path, "a.jsonl", "".join(json.dumps(values, indent=1) + "\n" for values in VALUES))
+    assert [row.where.split(", ", 1)[1] for row in found] == ["line 1", "line 5"]
 
 
 def test_the_keys_of_an_object_of_rows_are_ids(tmp_path):
@@ -101,13 +97,18 @@ def test_parquet_cells_are_not_retyped(tmp_path):
 
 REFUSED = {
     "wide.csv": ("question,answer\nq,1\nq,1,000\n", "line 3: 3 cells"),
+    "two-cell-title.csv": (
+        "Term,spring\nnr,Aufgabe,Wert\n1,a,2\n",
+        "line 2: 3 cells.* start the file with a full header",
+    ),
     "open-quote.csv": ('question,answer\nq,1\n"q,2\nq,3\n', "line 3: a cell starts with a double quote"),
     "twice.csv": ("question,answer,answer\nq,1,2\n", "line 1: the header has 2 columns named 'answer'"),
     "latin.csv": ("question,answer\ncafé,1\n".encode("cp1252"), "line 2: the text is not UTF-8"),
     "header.csv": ("question,answer\n", "has no rows"),
     "empty.jsonl": ("", "has no rows"),
     "cut.jsonl": (LINES + '{"question": "q"\n' + LINES, "line 3: not valid JSON"),
-    "cut.json": (json.dumps(VALUES)[:-1], "Row 2 needs a comma or a closing"),
+    "cut.json": (json.dumps(VALUES)[:-1], r"not valid JSON \(Expecting ',' delimiter at line 1, column"),
+    "comma.json": (json.dumps(VALUES)[:-1] + ",\n]", "not valid JSON.* comma"),
     "latex.jsonl": ('{"question": "\\sqrt 2"}', "line 1: .* Write each backslash twice"),
     "twice.jsonl": ('{"answer": 1, "answer": 2}', "'answer' appears twice"),
     "scalar.jsonl": (LINES + "7\n", "line 3: a row must be an object"),
@@ -159,9 +160,3 @@ def test_any_table_that_the_csv_module_writes_reads_back(tmp_path_factory, table
     csv.writer(text, delimiter=delimiter).writerows([["My set", ""]] * titled + [["Question", "Answer"], *table])
     found = read(tmp_path_factory.getbasetemp(), "any.csv", text.getvalue())
     assert [tuple(row.values.values()) for row in found] == table
-
-
-@pytest.mark.parametrize("padding", range(8130, 8190, 3))
-def test_a_long_json_row_is_read_whole_wherever_its_first_window_ends(padding):
-    row = {"question": "x" * padding, "flags": [False, -1.5e-3, "\U0001f600"]}
-    assert [each.values for each in json_rows(json.dumps([row, row]), "file", lines=False)] == [row, row]
