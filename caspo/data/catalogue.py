@@ -22,6 +22,8 @@ class Benchmark:
     where: dict[str, list[str]] = field(default_factory=dict)
     subset: dict[str, list[str]] = field(default_factory=dict)  # like `where`, for copies that have the column
     skip_broken: bool = False
+    without: str | None = None  # a benchmark whose problems it must never hold
+    own: bool = False  # a user's, and not one whose golds are used as published
 
 
 def _has(values: Values, column: str) -> bool:
@@ -141,6 +143,7 @@ TRAINING_SETS = {
         f"EleutherAI/hendrycks_math:{_MATH_SUBJECTS}:train+test",
         where={"level": ["Level 3", "Level 4", "Level 5"]},
         skip_broken=True,
+        without="math500",  # which was drawn from MATH's test split
     ),
 }
 
@@ -152,4 +155,5 @@ SUITES = {
 
 def catalogue(data: DataSettings) -> dict[str, Benchmark]:
     """The sets that have names. One of the recipe's own replaces a built-in one of the same name."""
-    return BENCHMARKS | TRAINING_SETS | {name: Benchmark(**dict(own)) for name, own in data.benchmarks.items()}
+    own = {name: Benchmark(**dict(settings), own=True) for name, settings in data.benchmarks.items()}
+    return BENCHMARKS | TRAINING_SETS | own

@@ -3,14 +3,17 @@
 import logging
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from caspo.data.fields import MISSING, Broken, column_list, lookup, record_in, text_of, usual
+from caspo.data.names import ALL, plain
 from caspo.data.prompts import PROMPTS
 from caspo.data.row import Row
-from caspo.data.vetting import vetted, with_backslashes
+from caspo.data.solutions import answer_from, check_solution
+from caspo.data.spreadsheets import cut_numbers
+from caspo.data.vetting import vetted
 from caspo.errors import CaspoError
-from caspo.evaluation.grading import last_boxed
 from caspo.recipe.data import Columns
 from caspo.records import Problem
 
@@ -22,10 +25,9 @@ Shape = Callable[[Values], Values | None]
 
 LETTERS = "ABCDEFGHIJ"
 _LISTED = 5  # broken rows named in an error
-# Markdown headings start the same way, so before the last line only a number counts.
-_FINAL_LINE = re.compile(r"(?<!\S)####[ \t]*+([^#\n]*+\Z|-?[\d,.]*\d$)", re.MULTILINE)
 _ONLY_FINAL = re.compile(r"(\$*\\boxed|####)[^\n]*\Z")
-_THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+# A number, a question or a sum where a column's name should be.
+_LIKE_A_PROBLEM = re.compile(r"\A[-$\d\s.,/%]+\Z|[?？=\\]|\d ?[+*×] ?\d|(\S+\s+){5}")
 
 
 def to_problems(
@@ -35,17 +37,26 @@ def to_problems(
     *,
     skip_broken: bool = False,
     shape: Shape | None = None,
+    rule: str | None = None,
+    check_solutions: bool = True,
 ) -> list[Problem]:
     """One problem for each row, in order. A row without an id has its number, whichever rows are left out."""
     problems: list[Problem] = []
     faults: list[tuple[str, str]] = []
     places: dict[str, str] = {}
+    cut = dict(cut_numbers(rows))
     for number, row in enumerate(rows, 1):
         try:
             values = shape(row.values) if shape else row.values
             if values is None:
                 continue
-            problem = vetted(_problem(values, columns, need_answer, f"row-{number}", row.where), row.where)
+            if row.where in cut:
+                raise Broken(cut[row.where])
+            problem = vetted(_problem(values, columns, need_answer, f"row-{number}", row.where), row)
+            if rule:
+                problem = replace(problem, rule=rule, prompt=PROMPTS.get(rule))
+            if check_solutions:
+                check_solution(problem)
             if problem.id in places:
                 raise Broken(
                     f"the id {problem.id!r:.60} is also that of {places[problem.id]}. "
@@ -92,8 +103,17 @@ def _cells(values: Values, columns: Columns, field: str) -> list[tuple[str, Any]
     if not path:
         return []
     if (value := lookup(values, path)) is MISSING:
-        raise Broken(f"there is no column {path!r}. Set data.columns.{field} to one of: {column_list(values)}")
+        raise _no_column(f"there is no column {path!r}", field, values)
     return [(path, value)]
+
+
+def _no_column(cause: str, field: str, values: Values) -> Broken:
+    if ALL.isdisjoint(map(plain, values)) and any(_LIKE_A_PROBLEM.search(name[:200]) for name in values):
+        return Broken(
+            "the header is missing, as the first row reads like a problem. Add a row above it that names the columns, "
+            f"such as question and answer. If it is the header, set data.columns.{field}"
+        )
+    return Broken(f"{cause}. Set data.columns.{field} to one of: {column_list(values)}")
 
 
 def _text(values: Values, columns: Columns, field: str) -> str:
@@ -113,7 +133,7 @@ def _question(values: Values, columns: Columns) -> str:
     cells = _cells(values, columns, "question")
     # Beside `code`, `input` is a program's argument.
     if not cells or (columns.question is None and cells[0][0] == "input" and "code" in values):
-        raise Broken(f"no column is named like a question. Set data.columns.question to one of: {column_list(values)}")
+        raise _no_column("no column is named like a question", "question", values)
     question = _agreed({column: text_of(_user_turn(value), column) for column, value in cells}, "question")
     if not question:
         raise Broken(f"the question ({cells[0][0]!r}) is empty. Fill it in or remove the row")
@@ -140,9 +160,9 @@ def _answer(values: Values, columns: Columns, where: str) -> tuple[str, str]:
     solution = next(filter(None, (text_of(value, column) for column, value in worked)), "")
     cells = _answer_cells(values, columns)
     if not cells:
-        return _final_answer(solution, where) or "", solution
+        return answer_from(solution, where) or "", solution
     texts = {column: text_of(value, column) for column, value in cells}
-    finals = {column: _final_answer(text, where) for column, text in texts.items()}
+    finals = {column: answer_from(text, where) for column, text in texts.items()}
     if any(final is None and "\\boxed" in texts[column] for column, final in finals.items()):
         raise Broken("the answer's \\boxed{} is empty or not closed. Mend or remove the row")
     answer = _agreed({column: texts[column] if final is None else final for column, final in finals.items()}, "answer")
@@ -160,17 +180,6 @@ def _answer_cells(values: Values, columns: Columns) -> list[tuple[str, Any]]:
 def _first(value: Any) -> Any:
     """Of several worked solutions, one is enough."""
     return value[0] if isinstance(value, list) and value else value
-
-
-def _final_answer(text: str, where: str) -> str | None:
-    """What a worked solution ends in: GSM8K's `#### 1,200`, or MATH's box. None if the text has neither."""
-    text = with_backslashes(text)
-    boxed = last_boxed(text)
-    if boxed and text.count("\\boxed") > 1 and last_boxed(text.rpartition("\\boxed")[0]) not in (None, boxed):
-        log.warning("%s: the solution's boxes differ. The last, %.60r, is taken as the answer.", where, boxed)
-    if boxed is None and "####" in text and (line := _FINAL_LINE.search(text)):
-        return line[1].replace(",", "") if _THOUSANDS.fullmatch(line[1]) else line[1]
-    return boxed
 
 
 def _why_no_answer(values: Values, columns: Columns, solution: str) -> str:

@@ -1,17 +1,13 @@
 """Finding a field in a row, under its usual names or where the user says it is."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from caspo.data.backslashes import starts_a_command
 from caspo.data.names import USUAL, plain
 from caspo.data.row import as_text
 
-# In JSON, "\frac" and "\times" with one backslash are valid, and mean a control character and some letters.
-LOST_BACKSLASH = re.compile(
-    r"\x08(?=oxed|egin|inom|eta|ar|ig|mod)|\x0c(?=rac|orall|box)|\t(?=imes|heta|riangle|frac|ext\w{0,2}\{)|\r(?=ight)"
-)
 MISSING: Any = object()  # the row has no such column, which is not the same as an empty cell
 
 
@@ -62,8 +58,7 @@ def text_of(value: Any, column: str) -> str:
 
 def _stripped(text: str) -> str:
     start = len(text) - len(text.lstrip())
-    # A control character that was the start of a LaTeX command is not white space.
-    return text[start - 1 :].rstrip() if start and LOST_BACKSLASH.match(text, start - 1) else text.strip()
+    return text[start - 1 :].rstrip() if start and starts_a_command(text, start - 1) else text.strip()
 
 
 def column_list(values: dict[str, Any]) -> str:

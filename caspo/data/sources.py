@@ -12,8 +12,8 @@ from caspo.data.catalogue import BENCHMARKS, SUITES, Benchmark, catalogue
 from caspo.data.columns import Values, to_problems
 from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of
 from caspo.data.hub import hub_rows, on_hub
-from caspo.data.prompts import PROMPTS
 from caspo.data.rows import SUFFIXES, Row, as_json, read_rows
+from caspo.data.sameness import question_key
 from caspo.errors import CaspoError
 from caspo.recipe.data import Columns, DataSettings
 from caspo.records import Problem
@@ -32,7 +32,7 @@ def load_problems(source: str, data: DataSettings) -> list[Problem]:
         raise CaspoError(f"{source} is a suite. Give one of its benchmarks: {', '.join(SUITES[source])}.")
     benchmark, rows = _open(source, data, "train")
     if source not in catalogue(data) and data.columns != Columns():
-        benchmark = Benchmark(source, columns=data.columns)
+        benchmark = Benchmark(source, columns=data.columns, own=True)
     return _problems(replace(benchmark, where=benchmark.where | data.where), rows, data)
 
 
@@ -40,7 +40,7 @@ def load_test_sets(names: list[str], data: DataSettings) -> dict[str, list[Probl
     """Each of `names` is a benchmark, a suite, a file, a hub id, or BENCHMARK=FILE."""
     known = catalogue(data)
     sources: dict[str, str] = {}
-    for source in _expanded(names, data):
+    for source in expanded(names, data):
         name = _test_name(source, known)
         if sources.setdefault(name, source) != source:
             raise CaspoError(f"{sources[name]} and {source} would both be reported as {name!r}. Rename or drop one.")
@@ -59,10 +59,14 @@ def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> 
     """
     known = catalogue(data)
     usual = [name for name in [*BENCHMARKS, *data.benchmarks, data.train] if name in known]
-    names = _expanded(names, data) or [name for name in usual if on_hub(known[name].source)]
-    benchmarks = {name: _named(name, data) for name in names}
+    names = expanded(names, data) or [name for name in usual if on_hub(known[name].source)]
+    asked = {name: _named(name, data) for name in names}
     backend = open_backend(destination)
-    for name, benchmark in benchmarks.items():
+    # A set is read with the benchmark that it leaves out, so the folder needs that one first.
+    needed = [each.without for each in asked.values() if each.without]
+    first = {name: BENCHMARKS[name] for name in needed if not _copy_in(destination, name, BENCHMARKS[name])}
+    data = data.model_copy(update={"benchmarks_dir": destination})
+    for name, benchmark in (first | asked).items():
         rows = _rows(benchmark.source, "test")
         count = len(_problems(benchmark, rows, data))  # first, so that a file that would not load is never written
         try:
@@ -72,13 +76,32 @@ def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> 
         yield name, count
 
 
+def located(name: str, benchmark: Benchmark, data: DataSettings) -> Benchmark:
+    """A named set, with its copy in the folder of benchmarks, if there is such a folder, in place of the hub."""
+    folder = data.benchmarks_dir or os.environ.get("CASPO_BENCHMARKS")
+    if not folder or not on_hub(benchmark.source):
+        return benchmark
+    if not (copy := _copy_in(folder, name, benchmark)):
+        raise CaspoError(
+            f"{folder} has no {name}.jsonl. Where the hub can be reached, run: caspo fetch {folder} {name}"
+        )
+    return replace(benchmark, source=copy)
+
+
+def named_copy(source: str, data: DataSettings) -> tuple[str, str] | None:
+    """The two parts of BENCHMARK=FILE, unless the source is a path with an equals sign in it."""
+    name, equals, copy = source.partition("=")
+    is_one = equals and (name in catalogue(data) or ("/" not in name and not os.path.lexists(source)))
+    return (name, copy) if is_one else None
+
+
 def _generated(part: Literal["train", "test"]) -> list[Problem]:
     from caspo.data.word_problems import word_problems
 
     return word_problems(part)
 
 
-def _expanded(names: list[str], data: DataSettings) -> list[str]:
+def expanded(names: list[str], data: DataSettings) -> list[str]:
     return [part for name in names for part in ([name] if name in data.benchmarks else SUITES.get(name, [name]))]
 
 
@@ -105,9 +128,8 @@ def _test_name(source: str, known: dict[str, Benchmark]) -> str:
 def _test_set(source: str, data: DataSettings) -> list[Problem]:
     if source == GENERATOR:
         return _generated("test")
-    name, equals, copy = source.partition("=")
-    if equals and (name in catalogue(data) or ("/" not in name and not os.path.lexists(source))):
-        return read_as(name, copy, data)
+    if copy := named_copy(source, data):
+        return read_as(*copy, data)
     benchmark, rows = _open(source, data, "test")
     # The mapping was written for the training set. A test file may be laid out like it, or have the usual names.
     mapped = {field: path for field, path in data.columns if path == "" or (path and _has(rows[0], path))}
@@ -125,9 +147,7 @@ def _has(row: Row, path: str) -> bool:
 
 def _open(source: str, data: DataSettings, split: str) -> tuple[Benchmark, list[Row]]:
     if benchmark := catalogue(data).get(source):
-        folder = data.benchmarks_dir or os.environ.get("CASPO_BENCHMARKS")
-        if folder and on_hub(benchmark.source):
-            benchmark = replace(benchmark, source=_file_in(folder, source, benchmark))
+        benchmark = located(source, benchmark, data)
         return benchmark, _rows(benchmark.source, "test")
     if not source or not (set(source) & set("/.:") or os.path.lexists(source)):
         raise CaspoError(f"{source!r} is neither a file nor a benchmark. {_suggestion(source, data)}")
@@ -135,17 +155,17 @@ def _open(source: str, data: DataSettings, split: str) -> tuple[Benchmark, list[
     for name, benchmark in BENCHMARKS.items():
         if stem in (name, *benchmark.stems) and not on_hub(source):
             return replace(benchmark, source=source), read_rows(source)
-    return Benchmark(source), _rows(source, split)
+    return Benchmark(source, own=True), _rows(source, split)
 
 
-def _file_in(folder: str, name: str, benchmark: Benchmark) -> str:
+def _copy_in(folder: str, name: str, benchmark: Benchmark) -> str | None:
     backend = open_backend(folder)
     files = set(backend.keys(""))
     for stem in (name, *benchmark.stems):
         for suffix in SUFFIXES:
             if stem + suffix in files:
                 return backend.uri(stem + suffix)
-    raise CaspoError(f"{folder} has no {name}.jsonl. Where the hub can be reached, run: caspo fetch {folder} {name}")
+    return None
 
 
 def _rows(source: str, split: str) -> list[Row]:
@@ -164,24 +184,34 @@ def _problems(benchmark: Benchmark, rows: list[Row], data: DataSettings) -> list
             return None
         return benchmark.shape(values) if benchmark.shape else values
 
-    problems = to_problems(rows, benchmark.columns, skip_broken=benchmark.skip_broken or data.skip_broken, shape=shape)
+    skip_broken = benchmark.skip_broken or data.skip_broken
+    problems = to_problems(
+        rows,
+        benchmark.columns,
+        skip_broken=skip_broken,
+        shape=shape,
+        rule=benchmark.rule,
+        check_solutions=benchmark.own,
+    )
     condition = " and ".join(f"{column} is one of {kept}" for column, kept in where.items())
     if not problems:
         first = ", ".join(f"{column} is {text_of(lookup(rows[0].values, column), column)!r:.60}" for column in where)
         raise CaspoError(f"{benchmark.source} has no row where {condition}. In {rows[0].where}, {first}.")
     if left_out:
         log.warning("%s: took the %d of %d rows where %s", benchmark.source, len(rows) - left_out, len(rows), condition)
-    return [_scored(problem, benchmark) for problem in problems]
+    if benchmark.without:
+        problems = _without(benchmark.without, problems, data)
+    return [replace(problem, prompt=benchmark.prompt) for problem in problems] if benchmark.prompt else problems
+
+
+def _without(name: str, problems: list[Problem], data: DataSettings) -> list[Problem]:
+    """The benchmark is the built-in one, since a recipe's own of that name may be only a part of it."""
+    benchmark = located(name, BENCHMARKS[name], data)
+    tested = set(map(question_key, _problems(benchmark, _rows(benchmark.source, "test"), data)))
+    return [problem for problem in problems if question_key(problem) not in tested]
 
 
 def _selector(values: Values, column: str) -> str:
     if (value := lookup(values, column)) is MISSING:
         raise Broken(f"there is no column {column!r} to select by. In data.where, name one of: {column_list(values)}")
     return text_of(value, column).casefold()
-
-
-def _scored(problem: Problem, benchmark: Benchmark) -> Problem:
-    if not benchmark.rule and not benchmark.prompt:
-        return problem
-    rule = benchmark.rule or problem.rule
-    return replace(problem, rule=rule, prompt=benchmark.prompt or PROMPTS.get(rule))

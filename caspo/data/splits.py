@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
+from caspo.data.sameness import question_key
 from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
 from caspo.records import Problem
@@ -27,9 +28,10 @@ class Splits:
     dropped: list[Dropped]
 
 
-def question_key(problem: Problem) -> str:
-    """Equal for questions that differ only in case, spacing, maths delimiters or closing punctuation."""
-    return _LAYOUT.sub("", problem.question).casefold()
+def _place(problem: Problem) -> int:
+    """Decides which set a problem falls in. Promotion compares runs on the validation problems that they share,
+    so this must stay as it is when `question_key` learns more spellings."""
+    return derive_seed("split", _LAYOUT.sub("", problem.question).casefold())
 
 
 def at_most(problems: list[Problem], limit: int | None) -> list[Problem]:
@@ -42,21 +44,23 @@ def split_problems(problems: list[Problem], tests: Iterable[Problem], data: Data
     """Validation does not depend on the seed or the rows' order, so that runs on the same data can be compared."""
     tested = set(map(question_key, tests))
     unique: dict[str, Problem] = {}
-    dropped = []
+    dropped, places = [], []
     for problem in problems:
         key = question_key(problem)
         if key in tested:
             dropped.append(Dropped(problem.id, "in a test set"))
-        elif (first := unique.setdefault(key, problem)) is not problem:
+            continue
+        places.append((_place(problem), key))
+        if (first := unique.setdefault(key, problem)) is not problem:
             dropped.append(
                 Dropped(problem.id, "repeated" if first.answer == problem.answer else "repeated with another answer")
             )
-    if len(unique) < 3:
+    if len(unique) < (fewest := 2 if data.test else 3):  # one for each set
         raise CaspoError(
             f"{data.train} leaves {len(unique)} problems once repeats and test problems are dropped. "
-            "Training needs at least 3: add problems, or change data.test."
+            f"Training needs at least {fewest}: add problems, or change data.test."
         )
-    ordered = [unique[key] for key in sorted(unique, key=lambda key: (derive_seed("split", key), key))]
+    ordered = [unique[key] for key in dict.fromkeys(key for _, key in sorted(places))]
     most = max(len(ordered) // 5, 1)
     validation = min(data.validation_size, most)
     held_out = 0 if data.test else min(data.held_out_size, most)

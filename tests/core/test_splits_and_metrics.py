@@ -1,10 +1,8 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caspo.data.splits import at_most, question_key, split_problems
+from caspo.data.splits import at_most, split_problems
 from caspo.evaluation import metrics
 from caspo.recipe.data import DataSettings
 from caspo.records import Attempt, Branch, Problem
@@ -29,9 +27,21 @@ def test_repeats_and_test_problems_are_dropped_with_their_reason():
         "b": "repeated with another answer",
     }
     assert (len(splits.train), splits.held_out) == (40, [])
-    assert question_key(replace(PROBLEMS[0], question="1.5 + 2")) != question_key(
-        replace(PROBLEMS[0], question="15 + 2")
-    )
+
+
+def test_a_test_question_leaves_training_however_it_is_typed_and_a_different_one_stays():
+    mixed, improper = Problem("m", "Halve 3 1/4.", "13/8"), Problem("i", "Halve 31/4.", "31/8")
+    typed = Problem("typed", "Ann's share is $\\frac{2}{3}$. Halve it.", "1/3")
+    tests = [Problem("t", "Ann’s share is \\(\\dfrac23\\). Halve it", "1/3")]
+    splits = split_problems([mixed, improper, typed], tests, DataSettings(test=["t"]), 0)
+    assert [(each.id, each.reason) for each in splits.dropped] == [("typed", "in a test set")]
+    assert {*splits.train, *splits.validation} == {mixed, improper} and splits.train
+
+
+def test_validation_problems_are_those_that_earlier_releases_chose():
+    questions = [f"Jo’s $\\dfrac{{{number}}}{{7}}$ of 2 1/2 m² is?" for number in range(25)]
+    splits = split_problems([Problem(str(id_), text, "1") for id_, text in enumerate(questions)], [], DataSettings(), 0)
+    assert [problem.id for problem in splits.validation] == ["10", "7", "17", "19", "20"]
 
 
 def test_a_limit_samples_the_whole_set_and_a_larger_one_keeps_the_same_problems():

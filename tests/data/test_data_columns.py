@@ -69,10 +69,9 @@ def test_latex_that_lost_its_backslash_is_restored_and_reported(caplog):
     assert "line 1: restored LaTeX in the answer" in caplog.text
 
 
-@pytest.mark.parametrize(("answer", "warning"), [("02-Jan", "made a date"), ("word " * 100, "as long as a worked")])
-def test_doubtful_answers_are_kept_and_reported(caplog, answer, warning):
-    assert convert({"question": "q", "answer": answer})[0].answer == answer.strip()
-    assert warning in caplog.text
+def test_a_long_answer_is_kept_and_reported(caplog):
+    assert convert({"question": "q", "answer": "word " * 100})[0].answer == ("word " * 100).strip()
+    assert "as long as a worked" in caplog.text
 
 
 @pytest.mark.parametrize(

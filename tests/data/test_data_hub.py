@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
@@ -40,8 +41,8 @@ def only(split, *rows):
     return repository(default={split: list(rows)})
 
 
-def math(level, box):
-    return {"problem": "q", "level": f"Level {level}", "type": "Algebra", "solution": f"So $\\boxed{{{box}}}$."}
+def math(level, box, question="other"):
+    return {"problem": question, "level": f"Level {level}", "type": "Algebra", "solution": f"So $\\boxed{{{box}}}$."}
 
 
 def mmlu(number, category):
@@ -79,7 +80,10 @@ HUB = {
     },
     "TIGER-Lab/MMLU-Pro": only("test", mmlu(1, "law"), mmlu(2, "computer science"), mmlu(3, "math")),
     "EleutherAI/hendrycks_math": repository(
-        **{s: {"train": [math(2, 2), math(3, 3)], "test": [math(5, 5), math(5, "")]} for s in SUBJECTS.split()}
+        **{
+            s: {"train": [math(2, 2), math(3, 3)], "test": [math(5, 5), math(5, ""), math(4, 4, "q")]}
+            for s in SUBJECTS.split()
+        }
     ),
 }
 ANSWERS = {
@@ -149,6 +153,7 @@ from caspo.recipe.data import DataSettings
 
 fetch("fetched")
 fetch("fetched", ["math-levels-3-5"])
+fetch("alone", ["math-levels-3-5"])
 results = {}
 for source in sys.argv[1:]:
     try:
@@ -172,7 +177,7 @@ def session(tmp_path_factory):
         env = {key: value for key, value in os.environ.items() if not re.match(r"HF_|CASPO_|.*_proxy", key, re.I)}
         env |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(folder / "cache")}
         env |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
-        command = [sys.executable, "-c", CLIENT, "olympiadbench", "tablebench", *READ, *REFUSED]
+        command = [sys.executable, "-c", CLIENT, "olympiadbench", "tablebench", "math-levels-3-5", *READ, *REFUSED]
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         server.shutdown()
     assert done.returncode == 0, done.stderr[-3000:]
@@ -184,9 +189,15 @@ def test_every_named_set_is_fetched_and_then_read_without_the_hub(session, name)
     assert [problem.answer for problem in load_problems(name, session[0])] == ANSWERS[name]
 
 
-@pytest.mark.parametrize("name", ["olympiadbench", "tablebench"])
+@pytest.mark.parametrize("name", ["olympiadbench", "tablebench", "math-levels-3-5"])
 def test_the_hub_and_the_fetched_folder_give_the_same_problems(session, name):
     assert session[1][name] == [vars(problem) for problem in load_problems(name, session[0])]
+
+
+def test_the_training_set_is_fetched_with_the_benchmark_that_it_leaves_out(session):
+    alone = DataSettings(benchmarks_dir=str(Path(session[0].benchmarks_dir).with_name("alone")))
+    assert {problem.question for problem in load_problems("math-levels-3-5", alone)} == {"other"}
+    assert [problem.question for problem in load_problems("math500", alone)] == ["q"]
 
 
 def test_tables_become_markdown_however_they_are_stored(session):

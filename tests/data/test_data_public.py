@@ -74,8 +74,9 @@ def test_other_files_read_as_they_are(public_data, file, count):
     assert len(load_problems(str(public_data / file), DataSettings())) == count
 
 
-def test_the_math_sample_has_one_row_without_an_answer(public_data):
+def test_the_math_sample_has_one_row_without_an_answer_and_one_with_a_mangled_one(public_data, caplog):
     file = str(public_data / "train" / "math_train_2000.jsonl")
-    with pytest.raises(CaspoError, match=r"line 1436: the answer .* is empty"):
+    with pytest.raises(CaspoError, match=r"line 1436: the answer .* is empty.* Also broken: line 1830 "):
         load_problems(file, DataSettings())
-    assert len(load_problems(file, DataSettings(skip_broken=True))) == 1999
+    assert len(load_problems(file, DataSettings(skip_broken=True))) == 1998
+    assert "line 1830: the answer is '2007+" in caplog.text
