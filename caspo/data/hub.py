@@ -23,8 +23,7 @@ def on_hub(source: str) -> bool:
 
 def hub_rows(source: str, default_split: str) -> list[Row]:
     """CONFIG and SPLIT may each join several with `+`. CONFIG may instead be a file in the repository."""
-    repository, _, rest = re.sub(r"^hf://(datasets/)?", "", source).partition(":")
-    configs, _, splits = rest.partition(":")
+    repository, configs, splits = _parts(source)
     try:
         if configs.lower().endswith(SUFFIXES):
             return read_rows(_file(repository, configs))
@@ -41,6 +40,23 @@ def hub_rows(source: str, default_split: str) -> list[Row]:
             "Check the name, written OWNER/NAME:CONFIG:SPLIT. With no internet, "
             "fill a folder with `caspo fetch` and set data.benchmarks_dir or CASPO_BENCHMARKS."
         ) from error
+
+
+def local_files(source: str) -> list[Path]:
+    """The data files of a downloaded data set, and none for one that is on the hub itself."""
+    repository, configs, _ = _parts(source)
+    if not (folder := local_path(repository)).is_dir():
+        return []
+    if configs.lower().endswith(SUFFIXES):
+        return [folder / configs]
+    files = (path for path in folder.rglob("*") if path.name.removesuffix(".gz").endswith((*SUFFIXES, ".arrow")))
+    return sorted(path for path in files if path.is_file())
+
+
+def _parts(source: str) -> tuple[str, str, str]:
+    repository, _, rest = re.sub(r"^hf://(datasets/)?", "", source).partition(":")
+    configs, _, splits = rest.partition(":")
+    return repository, configs, splits
 
 
 def _place(repository: str) -> tuple[str, str | None]:

@@ -1,29 +1,23 @@
 """Reads the problems, drops repeats and test overlaps, and sets validation problems aside."""
 
-import hashlib
 from collections import Counter
-from pathlib import Path
+from typing import Any
 
+from caspo.data.contents import check_present, folder_contents, identity
+from caspo.data.sources import load_problems, load_test_sets
+from caspo.data.splits import at_most, split_problems
 from caspo.errors import CaspoError
+from caspo.models import model_identity
 from caspo.progress import say
 from caspo.recipe.schema import Recipe
 from caspo.records import Problem
 from caspo.stages.run import RECIPE_FILE, Run
-from caspo.store.backend import open_backend
-from caspo.store.manifest import file_hash
+from caspo.stages.trained_on import INHERITED, place_in_a_run, set_apart, training_problems
+from caspo.store.artifacts import Job
+from caspo.store.manifest import Manifest
 
 HELD_OUT = "held-out"
-
-
-def _identity(source: str) -> str:
-    """A file is known by its contents, and anything else by its name."""
-    for location in (source, source.partition("=")[2]):
-        folder, _, name = location.rpartition("/")
-        if location.startswith("s3://") and (data := open_backend(folder).read(name)):
-            return hashlib.sha256(data).hexdigest()
-        if Path(location).expanduser().is_file():
-            return file_hash(Path(location).expanduser())
-    return source
+_CONTENTS, _IN_FOLDERS = "data contents", "contents of "
 
 
 def check_worked_solutions(recipe: Recipe, train: list[Problem]) -> None:
@@ -40,22 +34,43 @@ def check_worked_solutions(recipe: Recipe, train: list[Problem]) -> None:
         )
 
 
-def prepare(run: Run) -> None:
-    data = run.recipe.data
-    sources = [data.train, *data.test, *(benchmark.source for benchmark in data.benchmarks.values())]
+def _job(run: Run) -> Job:
+    found = run.store.find("prepare")
+    earlier = found.manifest if found else None
     settings = run.settings("seed", "data")
-    settings["data contents"] = [_identity(source) for source in sources]
-    for key in (
-        "per_round",
-        "train",
-        "benchmarks_dir",
-    ):  # these may change, or a file move, without changing the result
+    for key in ("per_round", "train", "benchmarks_dir"):  # these may change, or a file move, with the same result
         del settings["data"][key]
-    job = run.store.job("prepare", settings)
-    if not job.done():
-        from caspo.data.sources import load_problems, load_test_sets
-        from caspo.data.splits import at_most, split_problems
+    return run.store.job("prepare", settings | _contents(run.recipe, earlier) | _model(run.recipe, earlier))
 
+
+def _contents(recipe: Recipe, earlier: Manifest | None) -> dict[str, Any]:
+    data, then = recipe.data, earlier.settings if earlier else {}
+    sources = [data.train, *data.test, *(benchmark.source for benchmark in data.benchmarks.values())]
+    identities = [identity(source) for source in sources]
+    for source, now in zip(sources, identities, strict=True):
+        if earlier and now not in then.get(_CONTENTS, []):
+            check_present(source, data)  # a file that is gone has not changed, and redoing the stage would not help
+    # A set can be compared only if it came from a folder both times: one on the hub is known by its name alone.
+    recorded = {key: mark for key, mark in then.items() if key.startswith(_IN_FOLDERS)}
+    if earlier and not recorded:
+        return {_CONTENTS: identities}
+    in_folders = {_IN_FOLDERS + name: mark for name, mark in folder_contents(data).items()}
+    if earlier:
+        in_folders = {key: in_folders.get(key, mark) for key, mark in recorded.items()}
+    return {_CONTENTS: identities, **in_folders}
+
+
+def _model(recipe: Recipe, earlier: Manifest | None) -> dict[str, str]:
+    """A model matters here only if a run trained it, and only to a result that took account of that."""
+    if earlier and INHERITED not in earlier.stats:
+        return {}
+    matters = (earlier and "model" in earlier.settings) or place_in_a_run(recipe.model)
+    return {"model": model_identity(recipe.model)} if matters else {}
+
+
+def prepare(run: Run) -> None:
+    data, job = run.recipe.data, _job(run)
+    if not job.done():
         tests = load_test_sets(data.test, data)
         everything_tested = (problem for problems in tests.values() for problem in problems)
         splits = split_problems(load_problems(data.train, data), everything_tested, data, run.recipe.seed)
@@ -64,10 +79,14 @@ def prepare(run: Run) -> None:
             name: at_most(problems, data.test_limit)
             for name, problems in (tests or {HELD_OUT: splits.held_out}).items()
         }
+        inherited = training_problems(run.recipe.model)
+        tests = set_apart(tests, inherited)
         with job.drafting() as draft:
             draft.write("train", splits.train)
             draft.write("validation", splits.validation)
             draft.write("dropped", splits.dropped)
+            if inherited:
+                draft.write(INHERITED, inherited)
             for name, problems in tests.items():
                 draft.write(f"test-{name}", problems)
             dropped = Counter(each.reason for each in splits.dropped)
@@ -76,6 +95,7 @@ def prepare(run: Run) -> None:
                 "validation": len(splits.validation),
                 "tests": {name: len(problems) for name, problems in tests.items()},
                 "dropped": dict(dropped),
+                INHERITED: len(inherited),
             }
         notes = "".join(f"; dropped {count} ({reason})" for reason, count in dropped.items())
         say(f"prepare: {len(splits.train)} training and {len(splits.validation)} validation problems{notes}")
