@@ -17,11 +17,22 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 
 @cache
-def _located(model: str) -> str:
+def pinned(model: str) -> str:
+    """models:/NAME@ALIAS becomes models:/NAME/VERSION. A process looks an alias up once, since it can move."""
+    if model.startswith("models:/"):
+        from caspo.registry.resolve import version_uri
+
+        return version_uri(model)
+    return model
+
+
+@cache
+def located(model: str) -> str:
+    """A name in the registry becomes a folder or an s3:// URI."""
     if model.startswith("models:/"):
         from caspo.registry.resolve import resolve_model_uri
 
-        return resolve_model_uri(model)
+        return resolve_model_uri(pinned(model))
     return model
 
 
@@ -35,7 +46,7 @@ def _from_store(location: str, weights: bool) -> Path:
     backend = open_backend(location)
     artifact = None
     if made := re.fullmatch(r"(.*[^/])/([^/]+)/([0-9a-f]{12})/?", backend.uri()):
-        artifact = Store(made[1]).find(made[2])
+        artifact = Store(made[1]).peek(made[2])
     if made and artifact and artifact.manifest.folder == made[3]:
         return artifact.fetch(name for name in artifact.manifest.files if _wanted(name, weights))
     names = backend.keys("") if location.startswith("s3://") else []
@@ -65,7 +76,7 @@ def _from_hub(model: str, weights: bool) -> Path:
 
 def model_folder(model: str, weights: bool = True) -> Path:
     """Without `weights`, the configuration and tokenizer alone are fetched."""
-    model = _located(model)
+    model = located(model)
     folder = (_from_store if _is_stored(model) else _from_hub)(model, weights)
     if not (folder / "config.json").is_file():
         raise CaspoError(
@@ -78,7 +89,7 @@ def model_folder(model: str, weights: bool = True) -> Path:
 
 def model_identity(model: str) -> str:
     """Changes when the model does. Large local files are sampled throughout, to keep a resumed run quick."""
-    model = _located(model)
+    model = located(model)
     if model.startswith("s3://"):
         from caspo.store.s3 import S3Backend
 
@@ -92,6 +103,6 @@ def model_identity(model: str) -> str:
 
 def model_card(model: str) -> dict[str, Any]:
     """The recipe settings stored with a model that CASPO trained; empty for any other."""
-    model = _located(model)
+    model = located(model)
     data = open_backend(model).read(CARD) if _is_stored(model) else None
     return json.loads(data)["settings"] if data else {}

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import JsonFlag
+from caspo.errors import CaspoError
 
 MARGIN = 0.02
 MARGIN_HELP = "The loss of accuracy that the comparison must rule out. 0.02 is two points."
@@ -17,15 +18,23 @@ def promote(
     margin: Annotated[float, typer.Option(help=MARGIN_HELP)] = MARGIN,
     rollback: Annotated[bool, typer.Option("--rollback", help="Give the alias back to the former champion.")] = False,
     as_json: JsonFlag = False,
+    from_version: Annotated[
+        int | None, typer.Option("--from", min=1, metavar="VERSION", help="With --rollback: the champion to take back.")
+    ] = None,
 ) -> None:
-    """Make the candidate the champion, if validation shows that it is no worse. A refusal exits 1."""
+    """Make the candidate the champion, if it beats its base and is no worse than the champion. A refusal exits 1."""
     from caspo.registry import promotion
 
-    decision = promotion.roll_back(name) if rollback else promotion.promote(name, margin)
+    if rollback:
+        decision = promotion.roll_back(name, str(from_version) if from_version else None)
+    elif from_version:
+        raise CaspoError("--from names the champion to take back. Give --rollback with it.")
+    else:
+        decision = promotion.promote(name, margin)
     if as_json:
         print(json.dumps(asdict(decision)))
     else:
         print(f"{decision.outcome.capitalize()}. {decision.reason}")
-        print(f"models:/{name}@champion is version {decision.champion}.")
+        print(f"models:/{name}@champion is " + (f"version {decision.champion}." if decision.champion else "not set."))
     if decision.outcome == "refused":
         raise typer.Exit(1)

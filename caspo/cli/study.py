@@ -24,6 +24,7 @@ def study(
     as_json: JsonFlag = False,
 ) -> None:
     """Run recipes over seeds and compare them. What they share is computed once, and running it again resumes."""
+    from caspo.stages.ownership import check_study_files
     from caspo.stages.summary import markdown_table
     from caspo.store.artifacts import Store
     from caspo.store.manifest import FORMAT
@@ -32,10 +33,12 @@ def study(
 
     store = Store(out)
     arms = plan(recipes, seeds or [], overrides or [], store)
+    check_study_files(store)
     with only_results_on_stdout():
         run_study(arms, store, validation_only)
     rows = study_rows(arms, validation_only)
     text = json.dumps({"format": FORMAT, "rows": rows}, indent=1)
+    check_study_files(store)  # again, since hours may have passed
     store.backend.write("study.json", text.encode())
     store.backend.write("study.md", (markdown_table(COLUMNS, map(cells, rows)) + "\n").encode())
     if as_json:

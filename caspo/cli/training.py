@@ -18,18 +18,17 @@ def run(
     overrides: Overrides = None,
 ) -> None:
     """Train and evaluate a model by the whole method. Running it again resumes."""
-    from caspo.recipe.load import load_recipe
+    from caspo.stages.start import starting_recipe
 
-    loaded = load_recipe(recipe, overrides or [])
+    loaded = starting_recipe(recipe, overrides or [])
 
+    from caspo.stages.naming import default_folder
     from caspo.stages.run import Run
     from caspo.stages.sequence import run_all
     from caspo.stages.summary import all_results
     from caspo.store.artifacts import Store
-    from caspo.store.manifest import digest_of
 
-    variant = f"-{digest_of(sorted(overrides))[:6]}" if overrides else ""
-    store = Store(out or f"runs/{loaded.name}{variant}")
+    store = Store(out or default_folder(recipe, overrides or []))
     with only_results_on_stdout():
         run_all(Run(loaded, store))
     summary = json.loads(store.backend.read("summary.json") or "")
@@ -61,11 +60,12 @@ def stage(
     shard: Annotated[float | None, typer.Option(metavar="N", help="Only this shard, counted from 0.")] = None,
 ) -> None:
     """Run one stage, as a pipeline task does."""
-    from caspo.recipe.load import load_recipe
+    from caspo.stages.ownership import claim
     from caspo.stages.run import Run
     from caspo.stages.sequence import run_stage
+    from caspo.stages.start import starting_recipe
     from caspo.store.artifacts import Store
 
-    run_stage(
-        Run(load_recipe(recipe, overrides or []), Store(out), _whole("--shard", shard)), name, _whole("--round", round_)
-    )
+    staged = Run(starting_recipe(recipe, overrides or []), Store(out), _whole("--shard", shard))
+    claim(staged)
+    run_stage(staged, name, _whole("--round", round_))

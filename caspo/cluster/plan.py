@@ -9,9 +9,12 @@ import yaml
 
 from caspo.cluster.site import Site
 from caspo.errors import CaspoError
+from caspo.models import located, model_card
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.load import build_recipe, load_recipe, merge
 from caspo.recipe.schema import Recipe
+from caspo.stages.naming import deciding_settings
+from caspo.stages.start import trained_with
 from caspo.store.manifest import digest_of
 
 MAX_ROUNDS = 6  # a KFP loop cannot wait for its previous turn, so the pipeline spells out this many
@@ -82,26 +85,32 @@ def _on_gpus(recipe: Recipe, gpus: int) -> list[str]:
     return settings
 
 
-def resolve(form: Form, evaluate_only: bool = False) -> Recipe:
-    """The overrides win over the other fields, and those over the recipe."""
+def _named_in(form: Form, of_model: dict[str, Any]) -> Recipe:
+    """The form's recipe, without the other fields."""
     source = form.recipe.strip()
+    if not source.startswith("{"):
+        return load_recipe(source, of_model=of_model)
     try:
-        base = build_recipe(json.loads(source), [], "The recipe") if source.startswith("{") else load_recipe(source)
+        return build_recipe(merge(of_model, json.loads(source)), [], "The recipe")
     except json.JSONDecodeError as error:
         raise CaspoError(f"The recipe is not valid JSON ({error}). Give a shipped name or an s3:// URI.") from None
-    values, settings = base.model_dump(mode="json"), form.settings()
+
+
+def resolve(form: Form, evaluate_only: bool = False) -> Recipe:
+    """The overrides win over the other fields, and those over the recipe."""
+    base, settings = _named_in(form, {}), form.settings()
+    recipe = build_recipe(base.model_dump(mode="json"), settings, "The run's parameters")
+    of_model = trained_with(recipe.model)
+    values = _named_in(form, of_model).model_dump(mode="json")
+    if recipe.model != base.model:
+        values = merge(values, of_model)
     values["tracking"]["register_as"] = base.tracking.register_as or base.name
-    recipe = build_recipe(values, settings, "The run's parameters")
     if form.gpus:
         settings = _on_gpus(recipe, form.gpus) + settings
     if recipe.model.startswith("models:/"):
-        from caspo.registry.resolve import resolve_model_uri
-
         # An alias can move while the run lasts.
-        settings.append(f"model={resolve_model_uri(recipe.model)}")
+        settings.append(f"model={located(recipe.model)}")
     if evaluate_only:
-        from caspo.models import model_card
-
         values = merge(values, model_card(recipe.model))
         settings += ["rounds=0", "sft.problems=0", "tracking.register_as=null"]
     recipe = build_recipe(values, settings, "The run's parameters")
@@ -111,8 +120,8 @@ def resolve(form: Form, evaluate_only: bool = False) -> Recipe:
 
 
 def out_of(form: Form, recipe: Recipe, site: Site) -> str:
-    """By default the same parameters lead to the same place, so that submitting them again resumes."""
-    out = form.out.strip() or f"{site.store}/runs/{recipe.name}-{digest_of(recipe.model_dump(mode='json'))[:10]}"
+    """By default the same settings lead to the same place, so that submitting them again resumes."""
+    out = form.out.strip() or f"{site.store}/runs/{recipe.name}-{digest_of(deciding_settings(recipe))[:10]}"
     if not out.startswith("s3://"):
         raise CaspoError(f"out is {out!r}, but pods share no folders. Give an s3:// prefix, or leave it empty.")
     return out.rstrip("/")

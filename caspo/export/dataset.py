@@ -1,6 +1,7 @@
 """Writes the confidence-annotated steps, the pairs in TRL's preference format, and their card."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -93,13 +94,19 @@ def _card(run: Run, rounds: dict[int, Artifact], counts: dict[str, int]) -> str:
     text = files("caspo.export").joinpath("card.md.jinja").read_text(encoding="utf-8")
     template = Template(text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     stats = {round_: artifact.stats for round_, artifact in rounds.items()}
-    return template.render(recipe=run.recipe, rounds=stats, counts=counts, code=_code)
+    return template.render(recipe=run.recipe, rounds=stats, counts=counts, code=partial(_code, run))
 
 
-def _code(source: str) -> str:
+def _is_public(run: Run, source: str) -> bool:
+    """`owner/name` could as well be a path. Only of its model does a run record that it came from the hub."""
+    first = run.store.find("sft") or run.store.require("round-0/validate")
+    from_the_hub = str(first.manifest.settings.get("model")).startswith(f"{source.partition('@')[0]}@")
+    return from_the_hub or source.startswith(("hf://", "models:/"))
+
+
+def _code(run: Run, source: str) -> str:
     """A model or data source as Markdown code. A card gets published, so a private location gives only its name."""
-    hub_id = source.count("/") == 1 and not source.startswith((".", "/", "~"))
-    name = source if hub_id else source.rstrip("/").rpartition("/")[2]
+    name = source if _is_public(run, source) else source.partition("?")[0].rstrip("/").rpartition("/")[2]
     return f"`{' '.join(name.replace('`', '').split())}`"
 
 

@@ -112,7 +112,7 @@ def _bytes_of(source: str) -> bytes:
     return data
 
 
-def _read(source: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
+def _read(source: str, of_model: dict[str, Any], within: tuple[str, ...] = ()) -> dict[str, Any]:
     if source in within:
         raise CaspoError(f"The recipe {source} extends itself. Remove one `extends`.")
     values = _parse(_bytes_of(source), source)
@@ -122,7 +122,9 @@ def _read(source: str, within: tuple[str, ...] = ()) -> dict[str, Any]:
     if parent := values.pop("extends", None):
         folder, slash, _ = source.rpartition("/")
         beside = parent not in shipped_names() and not str(parent).startswith(("/", "s3://"))
-        inherited = _read(f"{folder}{slash}{parent}" if beside else parent, (*within, source))
+        inherited = _read(f"{folder}{slash}{parent}" if beside else parent, of_model, (*within, source))
+    if "model" in values:
+        inherited = merge(inherited, of_model)
     stem = re.sub(r"[^\w.]", "-", re.sub(r"\.(ya?ml|json)$", "", Path(source).name))
     return _layered(inherited, values) | {"name": values.get("name") or stem}
 
@@ -196,6 +198,12 @@ def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -
         raise CaspoError(f"{where}: {_explain(error)}") from None
 
 
-def load_recipe(source: str, overrides: Sequence[str] = ()) -> Recipe:
-    """`source` is a shipped name, a file or an s3:// URI. Overrides are KEY=VALUE."""
-    return build_recipe(_read(source), overrides, f"Recipe {source}")
+def load_recipe(source: str, overrides: Sequence[str] = (), of_model: dict[str, Any] | None = None) -> Recipe:
+    """`source` is a shipped name, a file or an s3:// URI. Overrides are KEY=VALUE.
+
+    The layer that names the model brings the settings `of_model` with it, under its own.
+    """
+    values = _read(source, of_model or {})
+    if any("model" in _override(override) for override in overrides):
+        values = merge(values, of_model or {})
+    return build_recipe(values, overrides, f"Recipe {source}")

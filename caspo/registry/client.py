@@ -8,15 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from caspo.errors import CaspoError
-from caspo.stages.tracking import mlflow_client, tracking_uri
+from caspo.registry.connection import DATABASE, mlflow_client, tracking_uri
 
 CANDIDATE, CHAMPION = "candidate", "champion"
 # Tags of a version that CASPO reads back.
 MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG = "caspo.model", "caspo.out", "caspo.round", "caspo.validation_digest"
+KEPT_TAG = "caspo.kept"
+BASE_VALIDATION = "base/validate"  # of the recipe's own model, in a run whose round 0 is a warmed-up one
 
 
 def _without_passwords(text: str) -> str:
     return re.sub(r"//[^/\s]*@", "//", text)
+
+
+def reason_of(error: Exception) -> str:
+    return _without_passwords(str(error).partition("\n")[0])[:300].rstrip(". ")
 
 
 def _where() -> str:
@@ -26,7 +32,7 @@ def _where() -> str:
 @contextmanager
 def registry(create: bool = False) -> Iterator[Any]:
     """A client. Whatever goes wrong with MLflow inside the block becomes a CaspoError."""
-    if not create and not os.environ.get("MLFLOW_TRACKING_URI") and not Path("mlflow.db").exists():
+    if not create and not os.environ.get("MLFLOW_TRACKING_URI") and not Path(DATABASE).exists():
         raise CaspoError("There is no mlflow.db here. Set MLFLOW_TRACKING_URI, or work in the folder that has it.")
     try:
         yield mlflow_client()
@@ -34,10 +40,9 @@ def registry(create: bool = False) -> Iterator[Any]:
         # Not only MlflowException: the client lets through the errors of its database and of its artifact store.
         if type(error).__module__.partition(".")[0] in ("builtins", "caspo"):
             raise
-        reason = _without_passwords(str(error).partition("\n")[0])[:300].rstrip(". ")
         raise CaspoError(
-            f"MLflow at {_where()} failed: {reason}. Check MLFLOW_TRACKING_URI, that the server is up and that its "
-            "--allowed-hosts has this host name, then run again."
+            f"MLflow at {_where()} failed: {reason_of(error)}. Check MLFLOW_TRACKING_URI, that the server is up "
+            "and that its --allowed-hosts has this host name, then run again."
         ) from error
 
 

@@ -3,28 +3,18 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from math import isclose
 from statistics import fmean
 from typing import Any, Literal
 
 from caspo.errors import CaspoError
 from caspo.evaluation.metrics import paired_difference
-from caspo.records import Attempt, Problem
-from caspo.registry.client import (
-    CANDIDATE,
-    CHAMPION,
-    MODEL_TAG,
-    OUT_TAG,
-    ROUND_TAG,
-    VALIDATION_TAG,
-    aliases,
-    registry,
-    version_of,
-)
-from caspo.store.artifacts import Store
-from caspo.store.backend import open_backend
+from caspo.registry.client import CANDIDATE, CHAMPION, aliases, registry, version_of
+from caspo.registry.evidence import Scores, base_of, check_weights, scores_of
 
-EVIDENCE_TAG, FORMER_TAG, ROLLED_BACK_TAG = "caspo.promotion", "caspo.former_champion", "caspo.rolled_back"
-Scores = dict[tuple[str, str, str], float]
+EVIDENCE_TAG, FORMER_TAG = "caspo.promotion", "caspo.former_champion"
+# On a version that a rollback took the alias from, and on the one that got it back.
+ROLLED_BACK_TAG, RESTORED_TAG = "caspo.rolled_back", "caspo.restored_from"
 
 
 @dataclass(frozen=True)
@@ -50,35 +40,6 @@ class Decision:
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def _scores(version: Any) -> Scores:
-    """Problems are known by what they say, since two data sets can give one id to different problems."""
-    title, tags = f"Version {version.version} of {version.name}", version.tags
-    by_hand = f"set the alias {CHAMPION} in MLflow yourself"
-    if not {OUT_TAG, ROUND_TAG, VALIDATION_TAG} <= tags.keys():
-        raise CaspoError(f"{title} was not registered by CASPO, so it has no validation results. To go on, {by_hand}.")
-    store, path = Store(tags[OUT_TAG]), f"round-{tags[ROUND_TAG]}/validate"
-    validation, prepared = store.find(path), store.find("prepare")
-    if not (
-        validation
-        and prepared
-        and validation.manifest.digest == tags[VALIDATION_TAG]
-        and validation.manifest.inputs["prepare"] == prepared.manifest.digest
-    ):
-        raise CaspoError(
-            f"{title} was validated in {tags[OUT_TAG]}, but {path} or prepare is gone from there or was redone. "
-            f"Restore them, or {by_hand}."
-        )
-    problems = {each.id: (each.question, each.answer, each.rule) for each in prepared.read("validation", Problem)}
-    return {problems[each.problem_id]: each.score for each in validation.read("attempts", Attempt)}
-
-
-def _check_weights(version: Any) -> None:
-    """Whatever serves the champion would break if the alias moved to a folder that has been cleaned up."""
-    folder = version.tags.get(MODEL_TAG)
-    if folder and not any(key.endswith(".safetensors") for key in open_backend(folder).keys("")):
-        raise CaspoError(f"The weights of version {version.version} are gone from {folder}. Restore them first.")
 
 
 def judge(candidate: Scores, champion: Scores, margin: float) -> tuple[bool, str, Comparison | None]:
@@ -109,6 +70,21 @@ def judge(candidate: Scores, champion: Scores, margin: float) -> tuple[bool, str
     return low >= -margin, reason, Comparison(len(shared), fmean(after), fmean(before), difference, (low, high))
 
 
+def _decide(client: Any, version: Any, champion: str | None, margin: float) -> tuple[bool, str, Comparison | None]:
+    if when := version.tags.get(ROLLED_BACK_TAG):
+        reason = f"It was rolled back at {when}. To let it stand again, delete its tag {ROLLED_BACK_TAG} in MLflow."
+        return False, reason, None
+    scores = scores_of(version)
+    check_weights(version)
+    accuracy, base = fmean(scores.values()), base_of(client, version)
+    on_base = f"It has {accuracy:.1%} of its {len(scores)} validation problems right, and {base.description}."
+    if accuracy <= base.accuracy or isclose(accuracy, base.accuracy):
+        return False, f"It is no better than the model that it was trained from. {on_base}", None
+    if not champion:
+        return True, f"{on_base} There was no champion to compare it with.", None
+    return judge(scores, scores_of(version_of(client, version.name, champion)), margin)
+
+
 def promote(name: str, margin: float) -> Decision:
     if not 0 <= margin < 1:
         raise CaspoError(f"--margin {margin:g}: give a share of problems, from 0 to below 1. Two points are 0.02.")
@@ -121,11 +97,7 @@ def promote(name: str, margin: float) -> Decision:
         if candidate == champion:
             return decision
         version = version_of(client, name, candidate)
-        scores = _scores(version)
-        _check_weights(version)
-        passed, reason, comparison = True, "There was no champion to compare it with.", None
-        if champion:
-            passed, reason, comparison = judge(scores, _scores(version_of(client, name, champion)), margin)
+        passed, reason, comparison = _decide(client, version, champion, margin)
         decision = replace(decision, outcome="refused", reason=reason, margin=margin, comparison=comparison)
         if passed:
             decision = replace(decision, outcome="promoted", champion=candidate, former_champion=champion)
@@ -133,25 +105,34 @@ def promote(name: str, margin: float) -> Decision:
         client.set_model_version_tag(name, candidate, EVIDENCE_TAG, json.dumps(asdict(decision) | {"time": _now()}))
         if passed:
             client.set_model_version_tag(name, candidate, FORMER_TAG, champion or "")
+            if RESTORED_TAG in version.tags:
+                client.delete_model_version_tag(name, candidate, RESTORED_TAG)
             if aliases(client, name).get(CHAMPION) != champion:
                 raise CaspoError(f"The {CHAMPION} of {name} changed during the comparison. Run this again.")
             client.set_registered_model_alias(name, CHAMPION, candidate)
         return decision
 
 
-def roll_back(name: str) -> Decision:
-    """Each call goes one champion further back."""
+def roll_back(name: str, from_version: str | None = None) -> Decision:
+    """Repeating a call changes nothing. To go further back, a call must name the champion as `from_version`."""
     with registry() as client:
         known = aliases(client, name)
         if not (champion := known.get(CHAMPION)):
             raise CaspoError(f"{name} has no {CHAMPION}, so there is nothing to roll back.")
-        if not (former := version_of(client, name, champion).tags.get(FORMER_TAG)):
+        tags = version_of(client, name, champion).tags
+        if (undone := from_version or tags.get(RESTORED_TAG, champion)) != champion:
+            if from_version and ROLLED_BACK_TAG not in version_of(client, name, undone).tags:
+                raise CaspoError(f"--from {undone}: the {CHAMPION} of {name} is version {champion}. Give that one.")
+            reason = f"Version {undone} has been rolled back already. To go further back, add --from {champion}."
+            return Decision(name, "unchanged", reason, champion, None, known.get(CANDIDATE))
+        if not (former := tags.get(FORMER_TAG)):
             raise CaspoError(
                 f"Version {champion} of {name} replaced no earlier {CHAMPION}. Move the alias in MLflow yourself."
             )
-        _check_weights(version_of(client, name, former))
-        client.set_registered_model_alias(name, CHAMPION, former)
+        check_weights(version_of(client, name, former))
+        # The alias moves last, so that a call that is cut short can be repeated.
         client.set_model_version_tag(name, champion, ROLLED_BACK_TAG, _now())
-        client.delete_model_version_tag(name, champion, FORMER_TAG)
+        client.set_model_version_tag(name, former, RESTORED_TAG, champion)
+        client.set_registered_model_alias(name, CHAMPION, former)
         reason = f"It was the champion before version {champion}."
         return Decision(name, "rolled back", reason, former, champion, known.get(CANDIDATE))

@@ -74,6 +74,8 @@ def _load_pyfunc(path: str, model_config: dict[str, Any]) -> Answerer:
     metadata = yaml.safe_load((folder / "MLmodel").read_text())["metadata"]
     if not (folder / "config.json").exists():  # only the MLmodel file was registered
         folder = Path(metadata["model"])
+        if not (folder / "config.json").exists():  # and its run has moved
+            folder = Path(metadata.get("kept") or folder)
     for name, expected in metadata["sha256"].items():
         if not (folder / name).is_file() or file_hash(folder / name) != expected:
             raise CaspoError(f"{metadata['model']}/{name} is missing or was altered. Restore it.")

@@ -1,20 +1,20 @@
-"""Adds a model to the registry once, where it lies."""
+"""Adds a model to the registry once, and follows its run when that moves."""
 
 import platform
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from caspo.errors import CaspoError
-from caspo.registry.client import CANDIDATE, VALIDATION_TAG, aliases
-from caspo.stages.tracking import tracking_uri
+from caspo.registry.client import CANDIDATE, KEPT_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, aliases
+from caspo.registry.connection import tracking_uri
+from caspo.registry.places import keep
 from caspo.store.artifacts import Artifact
-from caspo.store.manifest import digest_of
-
-_IDENTITY_TAG = "caspo.identity"
+from caspo.store.backend import is_gone, open_backend
 
 
 def check_name(name: str) -> None:
@@ -22,19 +22,23 @@ def check_name(name: str) -> None:
         raise CaspoError(f"tracking.register_as is {name!r}. Use only letters, digits, dots, hyphens and underscores.")
 
 
-def _source(client: Any, model: Artifact, run_id: str) -> str:
+def _source(client: Any, model: Artifact, run_id: str, kept: str | None) -> str:
     """An MLmodel file makes the weights' own folder an MLflow model. Inference servers ignore it."""
     flavor = {
         "loader_module": "caspo.registry.pyfunc",
         "python_version": platform.python_version(),
         "config": {"strategy": "cat", "overrides": []},
     }
-    metadata = {"model": model.uri, "sha256": model.manifest.files}
+    copy = f"{kept}/{model.prefix}" if kept else None
+    metadata = {"model": model.uri, "kept": copy, "sha256": model.manifest.files}
     text = yaml.safe_dump({"flavors": {"python_function": flavor}, "run_id": run_id, "metadata": metadata})
     model.backend.write(f"{model.prefix}/MLmodel", text.encode())
-    if model.uri.startswith("s3://") or not tracking_uri().startswith(("http://", "https://")):
+    if not copy:
         return model.uri
-    # A server refuses a local folder as a source, so it gets the MLmodel file alone, which names the folder.
+    if not tracking_uri().startswith(("http://", "https://")):
+        open_backend(copy).write("MLmodel", text.encode())
+        return Path(copy).as_uri()
+    # A server refuses a local folder as a source, so it gets the MLmodel file alone, which names the folders.
     client.log_text(run_id, text, "model/MLmodel")
     return f"{client.get_run(run_id).info.artifact_uri}/model"
 
@@ -51,13 +55,22 @@ def _ensure(holds: Callable[[], object], action: Callable[[], object]) -> None:
 
 def register_version(client: Any, name: str, model: Artifact, run_id: str, tags: dict[str, str], about: str) -> str:
     """The model's version, which is new only if no earlier or simultaneous attempt made one."""
-    identity = digest_of([model.uri, tags[VALIDATION_TAG]])  # validation has the weights among its inputs
+    model.check_present()  # MLflow would register a source that does not exist
+    if kept := keep(tags):
+        tags = tags | {KEPT_TAG: kept}
+
+    def has_moved(version: Any) -> bool:
+        """A copy of a run, whose original is still there, gets a version of its own."""
+        return is_gone(version.tags[OUT_TAG], f"round-{tags[ROUND_TAG]}/validate")
 
     def registered() -> list[int]:
-        found = client.search_model_versions(f"name = '{name}' and tags.`{_IDENTITY_TAG}` = '{identity}'")
-        return sorted(int(version.version) for version in found)
+        # Validation has the weights among its inputs, so its digest stands for them too.
+        found = client.search_model_versions(f"name = '{name}' and tags.`{VALIDATION_TAG}` = '{tags[VALIDATION_TAG]}'")
+        ours = [each for each in found if each.tags[OUT_TAG] == tags[OUT_TAG]]
+        moved = [each for each in found if not ours and has_moved(each)]
+        return sorted(int(version.version) for version in ours or moved[:1])
 
-    def is_gone(version: int) -> bool:
+    def is_deleted(version: int) -> bool:
         return version not in registered()
 
     def is_candidate(version: int) -> bool:
@@ -65,18 +78,18 @@ def register_version(client: Any, name: str, model: Artifact, run_id: str, tags:
         return int(aliases(client, name).get(CANDIDATE, 0)) >= version
 
     if not registered():
-        # MLflow would register a source that does not exist.
-        stored = set(model.backend.keys(model.prefix))
-        if lost := [file for file in model.manifest.files if f"{model.prefix}/{file}" not in stored]:
-            raise CaspoError(f"{model.uri}/{lost[0]} is missing, so the model was not registered. Restore it.")
         _ensure(
             lambda: client.search_registered_models(f"name = '{name}'"), lambda: client.create_registered_model(name)
         )
-        source = _source(client, model, run_id)
-        client.create_model_version(name, source, run_id, tags | {_IDENTITY_TAG: identity}, description=about)
+        client.create_model_version(name, _source(client, model, run_id, kept), run_id, tags, description=about)
     # MLflow has no conditional create, so attempts that raced agree afterwards to keep the earliest.
     first, *repeats = registered()
     for repeat in repeats:
-        _ensure(partial(is_gone, repeat), partial(client.delete_model_version, name, str(repeat)))
+        _ensure(partial(is_deleted, repeat), partial(client.delete_model_version, name, str(repeat)))
+    version = client.get_model_version(name, str(first))
+    if outdated := {key: value for key, value in tags.items() if version.tags.get(key) != value}:
+        _source(client, model, version.run_id, kept)  # writes the MLmodel file anew, with the folders as they are now
+        for key, value in outdated.items():
+            client.set_model_version_tag(name, str(first), key, value)
     _ensure(partial(is_candidate, first), partial(client.set_registered_model_alias, name, CANDIDATE, str(first)))
     return str(first)

@@ -9,6 +9,8 @@ from itertools import groupby
 from caspo.evaluation.results import attempt_all
 from caspo.policy import open_policy
 from caspo.records import Attempt
+from caspo.stages.base import validate_base
+from caspo.stages.card import write_card
 from caspo.stages.history import Round, best_round, rounds
 from caspo.stages.run import DECODING, Run
 from caspo.stages.validate import answering_recipe
@@ -70,3 +72,7 @@ def evaluate(run: Run) -> None:
                 work.append((evaluation, shard, undone))
     for round_, share in groupby(work, key=lambda item: item[0].round):
         asyncio.run(_evaluate(run, round_, list(share)))
+    if 0 in run.my_shards:
+        for round_ in rounds(run):
+            write_card(run, round_, answering_recipe(run, round_), evaluated=True)
+        validate_base(run)

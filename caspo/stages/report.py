@@ -3,15 +3,20 @@
 import json
 
 from caspo.report.page import render_report
-from caspo.stages.run import RECIPE_FILE, Run
+from caspo.stages.history import best_round
+from caspo.stages.ownership import check_own_files, record_recipe
+from caspo.stages.run import Run
 from caspo.stages.summary import markdown, run_summary
 
 OUTPUTS = ("summary.json", "summary.md", "report.html")
 
 
 def report(run: Run) -> None:
+    if model := run.model_artifact(best_round(run).number):
+        model.check_present()
     summary = run_summary(run)
     texts = [json.dumps(summary, indent=1), markdown(summary), render_report([(run, summary)])]
-    run.store.backend.write(RECIPE_FILE, run.recipe.model_dump_json(indent=1).encode())
+    check_own_files(run)  # again, since hours may have passed
+    record_recipe(run)
     for name, text in zip(OUTPUTS, texts, strict=True):
         run.store.backend.write(name, text.encode())

@@ -57,7 +57,15 @@ class Run:
         return items[len(items) * shard // self.recipe.shards : len(items) * (shard + 1) // self.recipe.shards]
 
     def shards(self, path: str) -> list[Artifact]:
-        return [self.store.require(f"{path}/shard-{shard}") for shard in range(self.recipe.shards)]
+        """Their records name problems by id, so something must still tie them to the problems in `prepare`."""
+        found = [self.store.require(f"{path}/shard-{shard}") for shard in range(self.recipe.shards)]
+        for shard in found:
+            if shard.manifest.inputs and not any(map(self.store.peek, shard.manifest.inputs)):
+                raise CaspoError(
+                    f"{self.store.backend.uri(shard.path)} was made from {min(shard.manifest.inputs)}, which is gone, "
+                    "so it cannot be matched with its problems. Restore that, or run again to redo it."
+                )
+        return found
 
     def read_shards(self, path: str, name: str, kind: type[Item]) -> Iterator[Item]:
         return (record for artifact in self.shards(path) for record in artifact.read(name, kind))

@@ -7,6 +7,7 @@ from itertools import takewhile
 from caspo.errors import CaspoError
 from caspo.recipe.schema import Recipe
 from caspo.stages.history import stop_reason
+from caspo.stages.ownership import claim
 from caspo.stages.run import Run
 from caspo.stages.tracking import sent, try_sync
 
@@ -66,6 +67,7 @@ def run_stage(run: Run, name: str, round_: int | None = None) -> None:
 def run_all(run: Run, until: str | None = None) -> None:
     """`until` names the first stage to leave undone."""
     with run.store.backend.exclusively():
+        claim(run)
         try:
             for name, round_ in takewhile(lambda stage: stage[0] != until, order(run)):
                 run_stage(run, name, round_)

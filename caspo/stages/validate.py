@@ -1,21 +1,19 @@
 """Scores a round's model on the validation problems, compares it with its start, and fits its search threshold."""
 
 import asyncio
-import json
 
 from caspo.evaluation.metrics import clearly_worse, paired_difference
 from caspo.evaluation.results import attempt_all, summarise
 from caspo.method.confidence import fit_search_threshold
-from caspo.models import CARD
 from caspo.policy import open_policy
 from caspo.progress import say
 from caspo.recipe.schema import Recipe
 from caspo.records import Attempt
+from caspo.stages.card import write_card
 from caspo.stages.history import Round, rounds, start_of
 from caspo.stages.obstacles import count_attempts, obstacle
 from caspo.stages.run import DECODING, Run
 from caspo.store.artifacts import Job
-from caspo.store.manifest import FORMAT
 
 
 def answering_recipe(run: Run, round_: Round) -> Recipe:
@@ -61,8 +59,5 @@ def validate(run: Run, round_: int) -> None:
     job = run.job_with_model(f"round-{round_}/validate", round_, run.settings(*DECODING, "evaluate.max_tokens"), inputs)
     if not job.done():
         asyncio.run(_validate(run, round_, start, job))
-    if model := run.model_artifact(round_):
-        recipe = answering_recipe(run, Round(round_, run.store.require(job.path)))
-        kept = {"prompt": True, "steps": True, "confidence": True, "search": True, "evaluate": {"max_tokens"}}
-        card = {"format": FORMAT, "settings": recipe.model_dump(mode="json", include=kept)}  # type: ignore[arg-type]
-        run.store.backend.create(f"{model.prefix}/{CARD}", json.dumps(card, indent=1).encode())
+    validated = Round(round_, run.store.require(job.path))
+    write_card(run, validated, answering_recipe(run, validated))

@@ -1,9 +1,10 @@
 """No manifest means not done, and a matching one means skip. That one rule gives resume, retry and caching."""
 
+import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,9 +14,14 @@ from pydantic import TypeAdapter
 from caspo.dotted import flatten
 from caspo.errors import CaspoError
 from caspo.store.backend import Backend, open_backend
-from caspo.store.manifest import Manifest, digest_of, file_hash
+from caspo.store.manifest import Manifest, UnreadableManifestError, digest_of, file_hash
 
 Record = TypeVar("Record")
+_CHECKPOINT_FOLDER = re.compile(r"[0-9a-f]{12}-zero\d-ranks\d+")  # as training/checkpoints.py names them
+
+
+class StaleArtifactError(CaspoError):
+    """An artifact was made from another that has since been redone, so the two do not belong together."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,21 @@ class Artifact:
         folder = self.backend.fetch(self.prefix, hashes)
         for name, expected in hashes.items():
             if not (folder / name).is_file() or file_hash(folder / name) != expected:
-                raise CaspoError(
-                    f"{self.uri}/{name} is missing or was altered. Restore it, or delete "
-                    f"{self.backend.uri(self.path)} and run again to redo that stage."
-                )
+                raise self._damaged(name)
         return folder
+
+    def check_present(self) -> None:
+        """That no file is gone. Unlike `fetch`, this reads none of them."""
+        stored = set(self.backend.keys(self.prefix))
+        for name in self.manifest.files:
+            if f"{self.prefix}/{name}" not in stored:
+                raise self._damaged(name)
+
+    def _damaged(self, name: str) -> CaspoError:
+        return CaspoError(
+            f"{self.uri}/{name} is missing or was altered. Restore it, or delete "
+            f"{self.backend.uri(self.path)} and run again to redo that stage."
+        )
 
     def rows(self, name: str, columns: list[str] | None = None) -> Iterator[dict[str, Any]]:
         from caspo.store.records import read_rows
@@ -87,11 +103,36 @@ class Store:
     def __init__(self, location: str, neighbours: Sequence["Store"] = ()) -> None:
         """A result that one of the `neighbours` has, from the same settings and inputs, is copied and not made."""
         self.backend, self.neighbours = open_backend(location), neighbours
+        self.before_new_work: Callable[[], None] = lambda: None
+        # The digests of the artifacts whose ancestry has been checked, so that each is checked once. None: it was gone.
+        self._checked: dict[str, str | None] = {}
 
-    def find(self, path: str) -> Artifact | None:
+    def peek(self, path: str) -> Artifact | None:
+        """The artifact by itself, whether or not it belongs with the others. Whatever joins two must use `find`."""
         key = f"{path}/manifest.json"
         data = self.backend.read(key)
-        return None if data is None else Artifact(self.backend, path, Manifest.parse(data, self.backend.uri(key)))
+        found = None if data is None else Artifact(self.backend, path, Manifest.parse(data, self.backend.uri(key)))
+        if path in self._checked and self._checked[path] != (found.manifest.digest if found else None):
+            self._checked.clear()
+        return found
+
+    def find(self, path: str) -> Artifact | None:
+        """Refuses an artifact if anything that it descends from has been redone since, with another result."""
+        found = self.peek(path)
+        if found and path not in self._checked:
+            for source, digest in found.manifest.inputs.items():
+                if self._digest_now(source) not in (digest, None):
+                    raise StaleArtifactError(
+                        f"{self.backend.uri(path)} was made from an earlier {source}, which has been redone since. "
+                        "Delete that folder and run again to redo it too."
+                    )
+            self._checked[path] = found.manifest.digest
+        return found
+
+    def _digest_now(self, path: str) -> str | None:
+        if path not in self._checked and not self.find(path):
+            self._checked[path] = None
+        return self._checked[path]
 
     def require(self, path: str) -> Artifact:
         if artifact := self.find(path):
@@ -99,9 +140,13 @@ class Store:
         raise CaspoError(f"{self.backend.uri(path)} has not been made yet. Run that stage first.")
 
     def artifacts(self) -> list[Artifact]:
-        """Every finished artifact."""
-        ends = [key for key in self.backend.keys("") if key.endswith("/manifest.json") and not key.startswith(".")]
-        return [self.require(key.removesuffix("/manifest.json")) for key in ends]
+        """Every finished artifact. The user's own files may lie among them, and be called manifest.json too."""
+        found = []
+        for key in self.backend.keys(""):
+            if key.endswith("/manifest.json") and not key.startswith("."):
+                with suppress(UnreadableManifestError):
+                    found.append(self.peek(key.removesuffix("/manifest.json")))
+        return [artifact for artifact in found if artifact]
 
     def job(self, path: str, settings: dict[str, Any], inputs: Iterable[Artifact] = ()) -> "Job":
         """`settings` and `inputs` are everything that affects the result."""
@@ -125,7 +170,7 @@ class Job:
 
     def done(self) -> bool:
         """Whether it is finished. A result of other settings is neither reused nor overwritten."""
-        found = self.store.find(self.path)
+        found = self.store.peek(self.path)
         if found and found.manifest.fingerprint != self.fingerprint:
             old, uri = found.manifest.settings, self.store.backend.uri(self.path)
             changes = [
@@ -137,11 +182,13 @@ class Job:
                 f"{uri} holds a finished result, but {'; '.join(changes[:4]) or 'its inputs have changed'}. "
                 "Choose another --out, or delete that folder to redo the stage."
             )
+        if not found:
+            self.store.before_new_work()
         return found is not None or self._copied_from_a_neighbour()
 
     def _copied_from_a_neighbour(self) -> bool:
         for neighbour in self.store.neighbours:
-            if (found := neighbour.find(self.path)) and found.manifest.fingerprint == self.fingerprint:
+            if (found := neighbour.peek(self.path)) and found.manifest.fingerprint == self.fingerprint:
                 source = found.fetch()
                 with self.drafting(found.manifest.seconds) as draft:
                     draft.stats = found.stats
@@ -175,6 +222,11 @@ class Job:
             if self.store.require(self.path).manifest.folder != name:
                 backend.delete(f"{self.path}/{name}")
             self.done()
+        self.store.peek(self.path)  # so that the store knows of it, if it has checked others against an earlier one
 
     def clear_checkpoints(self) -> None:
-        self.store.backend.delete(self.checkpoints)
+        """Only those that CASPO saved: `checkpoints/` is a usual name for a folder of the user's own."""
+        backend = self.store.backend
+        names = {key.removeprefix(f"{self.checkpoints}/").partition("/")[0] for key in backend.keys(self.checkpoints)}
+        for name in filter(_CHECKPOINT_FOLDER.fullmatch, names):
+            backend.delete(f"{self.checkpoints}/{name}")

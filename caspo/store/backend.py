@@ -4,6 +4,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
+from caspo.errors import CaspoError
+
 
 class Backend(Protocol):
     """Keys and prefixes are relative, with forward slashes."""
@@ -55,3 +57,11 @@ def open_backend(location: str) -> Backend:
     from caspo.store.folder import FolderBackend
 
     return FolderBackend(location)
+
+
+def is_gone(location: str, prefix: str) -> bool:
+    """Whether the folder `prefix` is known to be empty there. Of a place that is out of reach, nothing is known."""
+    try:
+        return not open_backend(location).keys(prefix)
+    except (CaspoError, OSError):
+        return False

@@ -6,6 +6,7 @@ The kernel drops the locks of a process that dies, so nothing is ever left locke
 
 import fcntl
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -72,7 +73,8 @@ class Cache:
     def make_room(self, needed: int) -> None:
         """Removes the entries that were used longest ago and that nobody holds."""
         with _locked(self.root / "lock"):
-            entries = sorted(filter(Path.is_dir, self.root.iterdir()), key=lambda each: each.stat().st_mtime)
+            ours = (each for each in self.root.iterdir() if re.fullmatch("[0-9a-f]{24}", each.name))
+            entries = sorted(ours, key=lambda each: each.stat().st_mtime)
             sizes = {entry: _size(entry) for entry in entries}
             excess = max(sum(sizes.values()) + needed - self.limit_bytes, needed - shutil.disk_usage(self.root).free)
             for place, entry in enumerate(entries):

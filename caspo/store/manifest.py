@@ -14,6 +14,10 @@ FORMAT = 1
 RelativeName = Annotated[str, Field(pattern=r"^[^./\\][^/\\]*(/[^./\\][^/\\]*)*$")]
 
 
+class UnreadableManifestError(CaspoError):
+    """A manifest.json that is damaged, or that is some other program's."""
+
+
 def digest_of(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
@@ -46,4 +50,7 @@ class Manifest(BaseModel):
                 raise CaspoError(f"{uri} has format {raw['format']}, and this CASPO reads up to {FORMAT}. Upgrade it.")
             return cls.model_validate(raw)
         except (ValueError, KeyError, TypeError, ValidationError) as error:
-            raise CaspoError(f"{uri} is damaged. Delete it and run again to redo that stage.") from error
+            raise UnreadableManifestError(
+                f"{uri} is damaged, or is not CASPO's. If it is your own, choose another --out. "
+                "Otherwise delete it and run again to redo that stage."
+            ) from error

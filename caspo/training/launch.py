@@ -8,15 +8,18 @@ import sys
 import tempfile
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from caspo.errors import CaspoError, require_package
 from caspo.recipe.schema import TrainSettings
 
 TERMINATED = 128 + signal.SIGTERM
+CRASHED, REFUSED = 1, 2  # a rank's status after an unforeseen error, and after a CaspoError
 PATIENCE = timedelta(hours=2)  # the first rank uploads checkpoints while the others wait
 
 
@@ -40,21 +43,27 @@ def on_ranks(settings: TrainSettings, function: Callable[..., None], *arguments:
 
         previous = signal.signal(signal.SIGTERM, pass_on)
         try:
-            while None in (codes := {rank.poll() for rank in ranks}) and codes <= {None, 0, TERMINATED}:
+            while None in (codes := [rank.poll() for rank in ranks]) and set(codes) <= {None, 0, TERMINATED}:
                 time.sleep(0.1)
         finally:
             signal.signal(signal.SIGTERM, previous)
             for rank in ranks:
                 rank.kill()
                 rank.communicate()
-        if message := next(folder.glob("error-*"), None):
-            raise CaspoError(message.read_text())
-    if codes & {TERMINATED, -signal.SIGTERM}:
-        raise SystemExit(TERMINATED)
-    if codes != {0}:
-        raise RuntimeError(
-            f"A training rank failed with status {min(code for code in codes if code)}; its error is above."
-        )
+        if REFUSED not in codes and {TERMINATED, -signal.SIGTERM} & set(codes):
+            raise SystemExit(TERMINATED)
+        if any(codes):
+            raise CaspoError(_why_it_failed(codes, folder / "error"))
+
+
+def _why_it_failed(codes: list[int | None], first_error: Path) -> str:
+    """A signal comes before an error, since the other ranks then fail only for having lost their peer."""
+    number, code = min(((number, code) for number, code in enumerate(codes) if code), key=lambda each: each[1])
+    if code > 0 and first_error.exists():
+        return first_error.read_text()
+    ending = f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
+    cause = ", which usually means that the machine ran out of memory" if code == -signal.SIGKILL else ""
+    return f"Training rank {number} {ending}{cause}. Run again to resume from the last checkpoint."
 
 
 def _start(folder: Path, number: int, settings: TrainSettings) -> subprocess.Popen[bytes]:
@@ -98,19 +107,54 @@ def _join_group(folder: Path, settings: TrainSettings) -> None:
     deepspeed.init_distributed(backend)
 
 
-def _be_a_rank(folder: Path) -> None:
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
-    settings, function, arguments = pickle.loads((folder / "call").read_bytes())
+def _report(folder: Path, message: str) -> None:
+    """The first rank to fail has the true cause, so its message stands."""
+    own = folder / f"message-{os.getpid()}"
+    own.write_text(message)
+    with suppress(FileExistsError):
+        (folder / "error").hardlink_to(own)
+
+
+def _work(folder: Path) -> int:
+    """Returns the rank's status."""
     try:
+        settings, function, arguments = pickle.loads((folder / "call").read_bytes())
         _join_group(folder, settings)
         function(*arguments)
-    except CaspoError as error:
-        (folder / f"message-{os.getpid()}").write_text(str(error))
-        (folder / f"message-{os.getpid()}").rename(folder / f"error-{os.getpid()}")
-        sys.exit(2)
-    import torch
+        import torch
 
-    torch.distributed.destroy_process_group()
+        torch.distributed.destroy_process_group()
+    except SystemExit as end:
+        return int(end.code or 0)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except CaspoError as error:
+        _report(folder, str(error))
+        return REFUSED
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _report(
+            folder,
+            f"Training rank {os.environ['RANK']} failed at {place.filename}:{place.lineno} with "
+            f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}. "
+            "Mend that, and run again to resume from the last checkpoint.",
+        )
+        return CRASHED
+    return 0
+
+
+def _be_a_rank(folder: Path) -> NoReturn:
+    """A rank ends without shutting the interpreter down, which would race with the process group's threads.
+
+    DeepSpeed keeps references to the group, so its C++ threads outlive `destroy_process_group`. One that frees the
+    last collective's tensors needs the GIL. Python ends a thread that asks for it during shutdown, and C++ answers
+    that by aborting the process: "terminate called without an active exception".
+    """
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    status = _work(folder)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":

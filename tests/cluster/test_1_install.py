@@ -28,7 +28,10 @@ def test_the_bundled_services_want_credentials_and_keep_their_inner_ports_shut(i
     assert httpx.get(f"{os.environ['AWS_ENDPOINT_URL']}/caspo").status_code == 403
     search = f"{os.environ['MLFLOW_TRACKING_URI']}/api/2.0/mlflow/experiments/search?max_results=1"
     assert httpx.get(search, timeout=60).status_code == 401
-    for component, ports in {"s3": (8080, 8888, 9333), "mlflow": (5432,)}.items():
+    for component, ports in {
+        "s3": (8080, 8334, 8888, 9333, 18080, 18333, 18334, 18888, 19333),
+        "mlflow": (5432,),
+    }.items():
         (pod,) = kube.core.list_namespaced_pod(
             NAMESPACE, label_selector=f"app.kubernetes.io/component={component}"
         ).items

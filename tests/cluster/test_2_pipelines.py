@@ -83,9 +83,20 @@ def test_the_runs_page_gets_metrics_the_summary_and_the_report(trained, s3):
 
 
 @pytest.fixture(scope="module")
-def champion(trained, kfp, mlflow):
-    assert set(mlflow.get_registered_model("smoke").aliases) == {"candidate"}
-    kube.Pods(NAMESPACE).run(kfp.compiled("caspo-promote"), {"name": "smoke"})
+def champion(trained, kfp, mlflow, s3):
+    """The smoke recipe's scores mean nothing, so it may or may not beat its base. The pipeline must follow them."""
+
+    def promote():
+        kube.Pods(NAMESPACE).run(kfp.compiled("caspo-promote"), {"name": "smoke"})
+
+    (alias, version), *others = mlflow.get_registered_model("smoke").aliases.items()
+    assert (alias, others) == ("candidate", [])
+    base = json.loads(read(s3, trained.pods, "base/validate/manifest.json"))["stats"]["result"]
+    if trained.summary["rounds"][trained.summary["best_round"]]["validation"]["accuracy"] <= base["accuracy"]:
+        with pytest.raises(TaskFailed, match="no better than the model that it was trained from"):
+            promote()
+        mlflow.set_registered_model_alias("smoke", "champion", version)
+    promote()
     return mlflow.get_model_version_by_alias("smoke", "champion")
 
 

@@ -7,6 +7,7 @@ import pytest
 from caspo.errors import CaspoError
 from caspo.records import Problem, Solution, Span, Step
 from caspo.store.artifacts import Store
+from caspo.store.cache import Cache
 
 PROBLEMS = [Problem("1", "Why\u2028é?", "025"), Problem("2", "How?", "1/2", "Thus.")]
 
@@ -54,6 +55,44 @@ def test_a_result_of_other_settings_or_inputs_is_neither_reused_nor_overwritten(
     with pytest.raises(CaspoError, match="inputs have changed"):
         store.job("stage", {"train": {"rate": 1}}, [made]).done()
     assert store.require("stage") == made
+
+
+def publish(store, path, *inputs, **settings):
+    with store.job(path, settings, map(store.require, inputs)).drafting():
+        pass
+
+
+def test_an_artifact_is_refused_once_any_ancestor_has_been_redone_with_another_result(store):
+    for path, *inputs in [("a",), ("b", "a"), ("c", "b"), ("apart",)]:
+        publish(store, path, *inputs)
+    assert store.find("c")
+    store.backend.delete("a")
+    assert not store.find("a") and store.find("c")
+    publish(store, "a", edited=True)
+    for reader in (store, Store(store.backend.uri())):
+        assert reader.find("a") and reader.find("apart")
+        with pytest.raises(CaspoError, match="/b was made from an earlier a"):
+            reader.require("c")
+    store.backend.delete("a")
+    publish(store, "a")
+    assert store.find("c")
+
+
+def test_ancestors_are_read_once(store, monkeypatch):
+    for number in range(20):
+        publish(store, f"s{number}", *(f"s{earlier}" for earlier in range(number)))
+    fresh, reads = Store(store.backend.uri()), []
+    monkeypatch.setattr(fresh.backend, "read", lambda key: reads.append(key) or store.backend.read(key))
+    for _ in range(5):
+        fresh.require("s19")
+    assert len(reads) == 19 + 5
+
+
+def test_the_cache_makes_room_only_from_its_own_entries(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes").write_text("mine")
+    Cache(tmp_path, limit_bytes=0).make_room(1)
+    assert [path.name for path in (tmp_path / "mine").iterdir()] == ["notes"]
 
 
 def test_of_two_attempts_the_first_to_finish_stands_whole(store):

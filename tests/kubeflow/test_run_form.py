@@ -55,6 +55,18 @@ def test_the_same_parameters_share_a_place_and_others_do_not(site):
     assert first == same != other
 
 
+def test_settings_that_change_no_result_change_no_place(site):
+    forms = [Form("demo"), Form("demo", register_as="mine", experiment="ours", gpus=4)]
+    assert len({out_of(form, resolve(form), site) for form in forms}) == 1
+
+
+def test_a_model_that_caspo_trained_goes_on_with_its_own_prompt_unless_told_otherwise(tmp_path):
+    (tmp_path / "caspo.json").write_text(json.dumps({"settings": {"prompt": "Q: {question}"}}))
+    assert resolve(Form("demo", model=str(tmp_path))).prompt == "Q: {question}"
+    assert resolve(Form(json.dumps({"model": str(tmp_path)}))).prompt == "Q: {question}"
+    assert resolve(Form("demo", model=str(tmp_path), overrides="prompt=P:{question}")).prompt == "P:{question}"
+
+
 def test_a_model_that_caspo_trained_is_evaluated_with_its_own_prompt(tmp_path):
     (tmp_path / "caspo.json").write_text(json.dumps({"settings": {"prompt": "Q: {question}"}}))
     recipe = resolve(Form("demo", model=str(tmp_path)), evaluate_only=True)

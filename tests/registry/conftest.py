@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from caspo import models
 from caspo.stages.tracking import mlflow_client
+from tests.registry.runs import forget_aliases
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +22,5 @@ def client(empty_database, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MLFLOW_REGISTRY_URI", raising=False)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{shutil.copy(empty_database, tmp_path)}")
-    for cached in vars(models).values():  # a process resolves an alias once, and these tests reuse one name
-        getattr(cached, "cache_clear", lambda: None)()
+    forget_aliases()
     return mlflow_client()

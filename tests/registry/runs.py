@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+from caspo import models
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
 from caspo.recipe.load import build_recipe
@@ -19,6 +20,12 @@ def right(count, of=200):
 
 
 BASE = str(Path(__file__).parents[1] / "stored/format-1/model")
+
+
+def forget_aliases():
+    """As a new process would have. Each looks a name in the registry up once."""
+    models.pinned.cache_clear()
+    models.located.cache_clear()
 
 
 def begin_run(out, rounds, questions, name="maths", sft=0):

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from caspo.cli.registry import promote as command
 from caspo.errors import CaspoError
 from caspo.registry.promotion import judge, promote, roll_back
+from caspo.stages.history import rounds
 from caspo.stages.register import register
 from tests.registry.runs import make_run, right
 
@@ -41,9 +42,72 @@ def test_champions_follow_the_evidence_and_roll_back_in_order(client):
     assert evidence[1]["comparison"]["difference"] == pytest.approx(0.1)
     candidate("4", right(120))
     assert promote("maths", 0.02).champion == "4"
-    assert [(roll_back("maths").former_champion, champion(client)) for _ in range(2)] == [("4", 3), ("3", 1)]
+    assert [(roll_back("maths", each).former_champion, champion(client)) for each in "43"] == [("4", 3), ("3", 1)]
     with pytest.raises(CaspoError, match="replaced no earlier champion"):
+        roll_back("maths", "1")
+
+
+def test_a_rollback_holds_and_repeating_it_goes_no_further(client):
+    for number in (1, 2, 3):
+        candidate(str(number), right(50 * number))
+        promote("maths", 0.02)
+    assert [(roll_back("maths").outcome, champion(client)) for _ in range(2)] == [("rolled back", 2), ("unchanged", 2)]
+    again = promote("maths", 0.02)
+    assert (again.outcome, champion(client)) == ("refused", 2) and "was rolled back" in again.reason
+    with pytest.raises(CaspoError, match="is version 2"):
+        invoke("--rollback", "--from", "1")
+    further = [json.loads(invoke("--rollback", "--from", "2", "--json").stdout) for _ in range(2)]
+    assert [(each["outcome"], each["champion"]) for each in further] == [("rolled back", "1"), ("unchanged", "1")]
+    candidate("4", right(190))
+    assert (promote("maths", 0.02).champion, roll_back("maths").champion) == ("4", "1")
+
+
+def test_a_rollback_that_was_cut_short_goes_back_once(client, monkeypatch):
+    for number in (1, 2, 3):
+        candidate(str(number), right(number, 4))
+        promote("maths", 0.9)
+    with monkeypatch.context() as cut, pytest.raises(ZeroDivisionError):
+        cut.setattr(type(client), "set_registered_model_alias", lambda *_: 1 / 0)
         roll_back("maths")
+    assert [roll_back("maths").champion for _ in range(2)] == ["2", "2"]
+
+
+def add_base(run, accuracy):
+    with run.store.job("base/validate", {}, [run.store.require("prepare")]).drafting() as draft:
+        draft.stats = {"result": {"accuracy": accuracy}}
+
+
+@pytest.mark.parametrize("has_a_champion", [False, True])
+@pytest.mark.parametrize(("base", "outcome"), [(0.6, "refused"), (0.5, "refused"), (0.4, "promoted")])
+def test_a_warmed_up_model_must_beat_the_model_before_the_warm_up(client, has_a_champion, base, outcome):
+    if has_a_champion:
+        candidate("first", right(20))
+        promote("maths", 0.02)
+    run = make_run("run", right(60), right(100), sft=1)
+    add_base(run, base)
+    register(run)
+    decision = promote("maths", 0.02)
+    assert (decision.outcome, "no better than" in decision.reason) == (outcome, outcome == "refused")
+
+
+def test_a_model_with_nothing_right_is_refused_even_if_its_base_was_not_validated(client):
+    candidate("1", right(0))
+    refused = invoke()
+    assert refused.exit_code == 1 and "champion is not set" in refused.stdout
+
+
+@pytest.mark.parametrize("cleaned_up", [False, True])
+@pytest.mark.parametrize(("count", "outcome"), [(100, "refused"), (101, "promoted")])
+def test_a_stored_version_must_beat_round_0(client, monkeypatch, cleaned_up, count, outcome):
+    """Of rounds that tied, the first release registered the latest. It kept no copy, and let round 0 be deleted."""
+    run = make_run("run", right(100), right(count))
+    monkeypatch.setattr("caspo.stages.register.best_round", lambda run: rounds(run)[-1])
+    monkeypatch.setattr("caspo.registry.versions.keep", lambda _: None)
+    register(run)
+    if cleaned_up:
+        shutil.rmtree("run/round-0")
+    decision = promote("maths", 0.02)
+    assert decision.outcome == outcome and "round 0 50.0%" in decision.reason
 
 
 def test_the_command_reports_a_refusal_and_takes_a_margin(client):
@@ -78,6 +142,7 @@ def test_without_its_own_evidence_nothing_is_promoted(client):
     promote("maths", 0.02)
     candidate("2", right(50))
     shutil.rmtree("1")
+    shutil.rmtree("mlruns/caspo")
     with pytest.raises(CaspoError, match=r"Version 1 .* is gone"):
         promote("maths", 0.02)
     make_run("1", right(10), sft=1)
@@ -96,6 +161,7 @@ def test_the_alias_never_moves_to_weights_that_are_gone(client):
     candidate("3", right(4, 4))
     for number, move in (("1", lambda: roll_back("maths")), ("3", lambda: promote("maths", 0.9))):
         shutil.rmtree(f"{number}/sft")
+        shutil.rmtree(client.get_model_version("maths", number).tags["caspo.kept"] + "/sft")
         with pytest.raises(CaspoError, match=f"weights of version {number} are gone"):
             move()
     assert champion(client) == 2

@@ -19,19 +19,19 @@ def versions(client):
     return sorted(int(each.version) for each in client.search_model_versions())
 
 
-def test_the_best_round_is_registered_where_it_lies(client):
+def test_the_best_round_is_registered_and_takes_no_more_room(client):
     run = make_run("run", right(80), right(100), right(20), right(120), right(118))
     identity = model_identity(run.model(3))
     register(run)
     version = client.get_model_version_by_alias("maths", "candidate")
-    assert version.source == run.model(3) == resolve_model_uri("models:/maths/1")
+    assert version.tags["caspo.model"] == run.model(3) == resolve_model_uri("models:/maths/1")
     assert model_folder("models:/maths@candidate") == Path(run.model(3))
     assert model_identity(run.model(3)) == identity
     expected = {"caspo.lineage": "[0, 1, 3]", "caspo.base_model": BASE, "caspo.out": run.uri}
     expected |= {"validation.accuracy": "0.6", "validation.n": "200", "search.threshold": "1e-30"}
     assert expected.items() <= version.tags.items()
     assert client.get_run(version.run_id).data.metrics["validation.accuracy"] == 0.6
-    assert len(list(Path().rglob("*.safetensors"))) == 4
+    assert len({path.stat().st_ino for path in Path().rglob("*.safetensors")}) == 4
 
 
 def test_running_again_adds_no_version_and_leaves_a_newer_candidate(client):

@@ -1,5 +1,6 @@
 import math
 import re
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -44,6 +45,29 @@ def test_the_card_credits_the_labels_and_names_no_private_place(folder):
     card = (folder / "README.md").read_text()
     assert "model-labelled" in card and "10 solutions" in card and "`sums.csv`" in card
     assert "s3://" not in card
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("acme-secret/sums.csv", "`sums.csv`"),
+        ("acme-secret/folder", "`folder`"),
+        ("~/acme-secret/folder/", "`folder`"),
+        ("https://localhost/sums.csv?key=acme-secret/1", "`sums.csv`"),
+    ],
+)
+def test_the_card_gives_only_the_name_of_what_may_be_a_private_path(source, shown, tmp_path):
+    overrides = [f"{key}={source}" for key in ("model", "data.train", "critic.judge.model")]
+    run = make_run(tmp_path, [0.2, 0.4], size=2, overrides=[*overrides, "critic.kind=judge"])
+    card = Path(export_run(run, None, force=False), "README.md").read_text()
+    assert "acme-secret" not in card and card.count(shown) == 3
+
+
+def test_the_card_names_a_model_from_the_hub_in_full(tmp_path):
+    run = make_run(tmp_path, [0.2, 0.4], size=2)
+    with run.store.job("sft", {"model": "maker/model@0123abc"}).drafting():
+        pass
+    assert "`maker/model`" in Path(export_run(run, None, force=False), "README.md").read_text()
 
 
 def test_nothing_is_replaced_without_force(run, tmp_path):

@@ -115,6 +115,26 @@ def test_an_outage_loses_no_metrics_and_registering_waits_for_a_rerun(name, loca
     assert versions(name) == ["1"]
 
 
+def test_the_same_server_at_another_address_gets_no_second_run(name, location, mlflow_server, monkeypatch):
+    run = begin_run(location, 1, range(4), name)
+    add_round(run, 0, right(1, 4))
+    sync(run)
+    first = sent(run).runs
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", mlflow_server.environment["MLFLOW_TRACKING_URI"])
+    add_round(run, 1, right(2, 4))
+    sync(run)
+    assert first.items() < sent(run).runs.items()
+
+
+def test_a_champion_in_a_folder_answers_after_its_run_has_moved(name, tiny_model, tmp_path):
+    import mlflow
+
+    register(make_run("run", right(1, 4), right(2, 4), weights=tiny_model, name=name))
+    (tmp_path / "run").rename(tmp_path / "moved")
+    assert promote(name, 0.02).outcome == "promoted"
+    assert len(mlflow.pyfunc.load_model(f"models:/{name}@champion").predict(["2 + 2?"])) == 1
+
+
 def test_a_password_in_the_uri_is_not_shown(name, mlflow_relay, monkeypatch):
     mlflow_relay.fault = lambda *_: "down"
     monkeypatch.setenv("MLFLOW_TRACKING_URI", mlflow_relay.url.replace("//", "//user:hunter2@"))

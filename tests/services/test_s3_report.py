@@ -5,8 +5,11 @@ import pytest
 
 from caspo.errors import CaspoError
 from caspo.export.dataset import export_run
+from caspo.recipe.load import load_recipe
 from caspo.report.page import write_report
+from caspo.stages.ownership import claim
 from caspo.stages.run import Run
+from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend
 from tests.report.runs import make_run
 
@@ -25,3 +28,18 @@ def test_a_run_on_s3_is_reported_and_exported_there(tmp_path, location):
         export_run(run, None, force=False)
     with pytest.raises(CaspoError, match="not a CASPO report"):
         write_report([run.uri], f"{location}/run/export/README.md")
+
+
+def test_the_users_own_objects_are_neither_replaced_nor_deleted(location):
+    run = Run(load_recipe("smoke"), Store(location))
+    backend, job = run.store.backend, run.store.job("sft", {})
+    for key in (
+        "checkpoints/sft/mine.pt",
+        f"{job.checkpoints}/{job.fingerprint[:12]}-zero0-ranks1/state",
+        "summary.md",
+    ):
+        backend.write(key, b"mine")
+    with pytest.raises(CaspoError, match=r"summary\.md was not written here by CASPO"):
+        claim(run)
+    job.clear_checkpoints()
+    assert backend.keys("") == ["checkpoints/sft/mine.pt", "summary.md"]

@@ -20,7 +20,8 @@ spec:
         - name: seaweedfs
           image: {{ $values.image }}
           {{- include "caspo.container" (list . $values.resources) | nindent 10 }}
-          # The master, volume and filer servers ask for no credentials, so they listen on loopback only.
+          # Every port but S3's own asks for no credentials, and S3's admin port cannot be closed or given another
+          # address. So all of them listen on loopback only, and the next container opens the one.
           command:
             - weed
             - -logtostderr
@@ -33,7 +34,7 @@ spec:
             - -volume.max=10000
             - -volume.preStopSeconds=0
             - -s3
-            - -s3.ip.bind=0.0.0.0
+            - -s3.port=8334
             - -s3.iam=false
             - -s3.port.iceberg=0
           workingDir: /data
@@ -41,8 +42,6 @@ spec:
             {{- include "caspo.fromSecrets" (include "caspo.s3Secrets" . | fromYaml) | indent 12 }}
             {{- include "caspo.fromCredentials" (list . (dict "WEED_JWT_FILER_SIGNING_KEY" "s3-signing-key")) | indent 12 }}
             - {name: BUCKET, value: {{ quote .Values.s3.bucket }}}
-          ports:
-            - {name: http, containerPort: 8333}
           lifecycle:
             postStart:
               exec:
@@ -55,14 +54,20 @@ spec:
                       ask "s3.bucket.create -name $BUCKET"
                       sleep 1
                     done
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
+        - name: s3-port
+          image: {{ include "caspo.image" (list . "core") }}
+          {{- include "caspo.container" (list . (dict "cpu" "50m" "memory" "512Mi")) | nindent 10 }}
+          command: [python, -m, caspo.cluster.forward, "8333", "8334"]
+          ports:
+            - {name: http, containerPort: 8333}
           readinessProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 10
-          volumeMounts:
-            - {name: data, mountPath: /data}
-            - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: data, persistentVolumeClaim: {claimName: {{ .Release.Name }}-s3}}
         - {name: tmp, emptyDir: {}}

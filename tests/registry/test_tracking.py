@@ -1,0 +1,138 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from caspo.registry.connection import database, mlflow_client
+from caspo.registry.resolve import resolve_model_uri
+from caspo.stages.ownership import claim
+from caspo.stages.register import register
+from caspo.stages.tracking import sent, sync
+from caspo.store.artifacts import Store
+from tests.registry.runs import add_round, begin_run, make_run, right
+
+
+def runs_in(client, experiment="caspo"):
+    """By name, which no two may share."""
+    found = client.search_runs([client.get_experiment_by_name(experiment).experiment_id])
+    named = {each.info.run_name: each for each in found}
+    assert len(named) == len(found)
+    return named
+
+
+def history(client, run, key):
+    return sorted((each.step, each.value) for each in client.get_metric_history(run.info.run_id, key))
+
+
+def with_settings(run, **settings):
+    return replace(run, recipe=run.recipe.model_copy(update=settings), store=Store(run.uri))
+
+
+def test_a_run_is_sorted_by_its_best_round_and_not_its_last(client):
+    sync(make_run("run", right(100), right(120), right(20)))
+    parent = runs_in(client)["run"]
+    assert parent.data.metrics["validation.accuracy"] == 0.6
+    assert history(client, parent, "each_round.validation.accuracy") == [(0, 0.5), (1, 0.6), (2, 0.1)]
+
+
+@pytest.mark.parametrize("marked", [True, False], ids=["marked", "sent by the first release"])
+def test_a_redone_stage_leaves_no_old_figure(client, marked):
+    run = make_run("run", right(0, 4), right(3, 4))
+    sync(run)
+    before = runs_in(client)
+    client.set_tag(before["run"].info.run_id, "mlflow.note.content", "My note")
+    for each in [] if marked else before.values():
+        for tag in ("caspo.parts", "caspo.complete"):
+            client.delete_tag(each.info.run_id, tag)
+    shutil.rmtree("run/round-1")
+    add_round(run, 1, right(0, 4))
+    sync(run)
+    now = runs_in(client)
+    assert [now[name].data.metrics["validation.accuracy"] for name in ("run", "round-1")] == [0, 0]
+    assert history(client, now["run"], "validation.accuracy") == [(0, 0), (1, 0)]
+    assert now["round-0"].info.run_id == before["round-0"].info.run_id
+    assert {now[name].data.tags["mlflow.parentRunId"] for name in ("round-0", "round-1")} == {now["run"].info.run_id}
+    assert now["run"].data.tags["mlflow.note.content"] == "My note"
+
+
+def test_parameters_follow_a_correction_that_does_work_but_not_one_that_is_refused(client):
+    failed = begin_run("run", 1, range(4))
+    claim(failed)
+    assert not failed.store.job("round-0/validate", {}).done()
+    sync(failed, "FAILED")
+    corrected = with_settings(failed, seed=7)
+    claim(corrected)
+    sync(corrected)
+    assert (runs_in(client)["run"].data.params["seed"], runs_in(client)["run"].info.status) == ("42", "FAILED")
+    assert not corrected.store.job("round-0/validate", {}).done()
+    sync(corrected)
+    assert runs_in(client)["run"].data.params["seed"] == "7"
+
+
+@pytest.mark.parametrize("deleted", [["run"], ["round-1"], ["run", "round-0", "round-1"], "the experiment"])
+def test_a_failed_run_that_was_deleted_in_mlflow_can_be_repeated_and_registered(client, deleted):
+    run = make_run("run", right(1, 4), right(2, 4))
+    sync(run, "FAILED")
+    before = runs_in(client)
+    if deleted == "the experiment":
+        client.delete_experiment(before["run"].info.experiment_id)
+    else:
+        for name in deleted:
+            client.delete_run(before[name].info.run_id)
+    register(run)
+    now = runs_in(client)
+    assert now.keys() == before.keys() and now["run"].data.metrics["validation.accuracy"] == 0.5
+    assert client.get_model_version("maths", "1").run_id == now["round-1"].info.run_id
+
+
+def test_a_new_database_at_the_same_address_gets_everything(client, empty_database):
+    run = make_run("run", right(1, 4), right(2, 4))
+    sync(run, "FINISHED")
+    shutil.copy(empty_database, "mlflow.db")
+    sync(run, "FINISHED")
+    assert {name: each.info.status for name, each in runs_in(client).items()} == dict.fromkeys(
+        ("run", "round-0", "round-1"), "FINISHED"
+    )
+
+
+def test_another_address_or_folder_makes_no_second_run_but_a_copy_does(client, monkeypatch, tmp_path):
+    run = make_run("run", right(1, 4))
+    sync(run)
+    first = sent(run).runs
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/./mlflow.db")
+    moved = replace(run, store=Store(shutil.move("run", "moved")))
+    sync(moved)
+    assert (sent(moved).runs, runs_in(client)["run"].data.tags["caspo.out"]) == (first, moved.uri)
+    copy = replace(run, store=Store(shutil.copytree("moved", "copy")))
+    sync(copy)
+    assert not set(sent(copy).runs.values()) & set(first.values())
+
+
+@pytest.mark.parametrize("name", ["a?b", "a#b %41"])
+def test_everything_stays_in_a_working_folder_of_any_name(client, empty_database, monkeypatch, tmp_path, name):
+    Path("mlflow.db").unlink()
+    Path(name).mkdir()
+    monkeypatch.chdir(name)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    assert database() == Path(shutil.copy(empty_database, tmp_path / name))
+    run = make_run("run", right(1, 4), right(2, 4))
+    register(run)
+    run.store.backend.write("report.html", b"page")
+    sync(run, "FINISHED")
+    assert resolve_model_uri("models:/maths@candidate") == run.model(1)
+    assert [path.read_text() for path in Path("mlruns").rglob("report.html")] == ["page"]
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_ctrl_c_while_the_database_is_made_leaves_none_that_is_broken(monkeypatch, tmp_path):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    with monkeypatch.context() as impatient, pytest.raises(KeyboardInterrupt):
+        impatient.setattr("alembic.runtime.migration.HeadMaintainer.update_to_step", interrupt)
+        mlflow_client()
+    assert not list(tmp_path.iterdir())
+    assert [each.name for each in mlflow_client().search_experiments()] == ["Default"]
