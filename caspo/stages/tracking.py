@@ -87,7 +87,8 @@ class _Sync:
         try:
             found = self.client.get_run(run_id) if run_id else None
         except Exception as error:
-            if not is_missing(error):
+            # A server with user accounts denies access to a run that it does not have.
+            if not is_missing(error) and getattr(error, "error_code", None) != "PERMISSION_DENIED":
                 raise
             return None
         is_live = found and (found.info.lifecycle_stage, found.info.experiment_id) == ("active", self.experiment)

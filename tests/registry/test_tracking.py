@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -94,6 +95,23 @@ def test_a_new_database_at_the_same_address_gets_everything(client, empty_databa
     assert {name: each.info.status for name, each in runs_in(client).items()} == dict.fromkeys(
         ("run", "round-0", "round-1"), "FINISHED"
     )
+
+
+def test_a_server_that_denies_access_to_unknown_runs_gets_its_own(client, empty_database, monkeypatch):
+    from mlflow.utils.rest_utils import verify_rest_response
+
+    def guarded(self, run_id):
+        if run_id in elsewhere:
+            verify_rest_response(SimpleNamespace(status_code=403, text="Permission denied", headers={}), "runs/get")
+        return get_run(self, run_id)
+
+    run, get_run = make_run("run", right(1, 4)), type(client).get_run
+    sync(run)
+    elsewhere = set(sent(run).runs.values())
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{Path(shutil.copy(empty_database, 'team.db')).resolve()}")
+    monkeypatch.setattr(type(client), "get_run", guarded)
+    sync(run)
+    assert runs_in(mlflow_client()).keys() == {"run", "round-0"}
 
 
 def test_another_address_or_folder_makes_no_second_run_but_a_copy_does(client, monkeypatch, tmp_path):
