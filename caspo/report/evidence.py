@@ -12,6 +12,7 @@ from caspo.records import Problem
 from caspo.stages.evaluate import evaluations
 from caspo.stages.run import Run
 from caspo.stages.sequence import STAGES
+from caspo.stages.trained_on import TRAINED_ON
 from caspo.store.artifacts import Artifact
 from caspo.store.manifest import digest_of
 
@@ -53,6 +54,11 @@ class Evidence:
         return list(dict.fromkeys(result["benchmark"] for result in self.summary["results"]))
 
     @cached_property
+    def unseen(self) -> list[str]:
+        """The test sets that count towards the headline: not those that the starting model was trained on."""
+        return [name for name in self.benchmarks if not name.endswith(TRAINED_ON)]
+
+    @cached_property
     def ways(self) -> list[tuple[int, str]]:
         """Each round and strategy that answered a test set."""
         return list(dict.fromkeys((result["round"], result["strategy"]) for result in self.summary["results"]))
@@ -60,8 +66,8 @@ class Evidence:
     @cached_property
     def common_ways(self) -> dict[tuple[int, str], list[Result]]:
         """Those that answered every test set, and so can be averaged over them, with their results."""
-        found = {way: [each for name in self.benchmarks if (each := self.result(name, *way))] for way in self.ways}
-        return {way: results for way, results in found.items() if len(results) == len(self.benchmarks)}
+        found = {way: [each for name in self.unseen if (each := self.result(name, *way))] for way in self.ways}
+        return {way: results for way, results in found.items() if results and len(results) == len(self.unseen)}
 
     @cached_property
     def _results(self) -> dict[tuple[str, int, str], Result]:

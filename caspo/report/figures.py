@@ -63,7 +63,7 @@ def _cost_point(results: Sequence[Result]) -> tuple[float, float]:
 
 
 def accuracy_for_tokens(evidence: Evidence) -> Chart:
-    colours, single = _colours(evidence), len(evidence.benchmarks) == 1
+    colours, single = _colours(evidence), len(evidence.unseen) == 1
     series = [
         Series(way_name(*way), colours[way], [_cost_point(results)], [results[0]["interval"]] * single, sizes=[4.5])
         for way, results in evidence.common_ways.items()

@@ -48,7 +48,7 @@ def judge(evidence: Evidence) -> Verdict:
     detail = f"On the {best['validation']['n']:,} validation problems that chose it: {_in_words(validation)}."
     if test:
         count = sum(result["n"] for result in ways[0, "greedy"])
-        pooled = " pooled" * (len(evidence.benchmarks) > 1)
+        pooled = " pooled" * (len(evidence.unseen) > 1)
         detail += f"\nOn {count:,}{pooled} test problems, which chose nothing: {_in_words(test)}."
     if test and tone(validation) == "better" and tone(test) != "better":
         headline = f"Round {number} gains on validation, but the test problems do not confirm it"
