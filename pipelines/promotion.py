@@ -13,7 +13,7 @@ from components.placement import place
 def promotion(site: Site) -> Any:
     @dsl.pipeline(name="caspo-promote")
     def caspo_promote(name: str, margin: float = MARGIN, rollback: bool = False) -> None:
-        """Makes a model's candidate its champion, if validation shows that it is no worse. A refusal fails the run.
+        """Makes a model's candidate its champion, if it beats its base and is no worse. A refusal fails the run.
 
         Args:
             name: The model's name in the MLflow registry.

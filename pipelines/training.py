@@ -71,7 +71,7 @@ def training(site: Site) -> Any:
             model: The model to start from: a hub id, an s3:// folder or models:/NAME@ALIAS.
             train_data: Problems with answers: an s3:// file or a hub id.
             benchmarks: Test sets, separated by commas: names or s3:// files.
-            critic: Who labels the steps: judge, rollout or reference.
+            critic: Who labels the steps: forks, judge, rollout or reference.
             rounds: Rounds of preference training, up to 6.
             shards: Pods that share generation, critique and evaluation.
             gpus: GPUs for each GPU pod.

@@ -52,10 +52,12 @@ def evaluate(
     from caspo.data.sources import load_test_sets
     from caspo.data.splits import at_most
     from caspo.progress import say
+    from caspo.stages.trained_on import set_apart, training_problems
 
     strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
     recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
     sets = {name: at_most(problems, limit) for name, problems in load_test_sets(benchmark, recipe.data).items()}
+    sets = set_apart(sets, training_problems(recipe.model))
     with only_results_on_stdout():
         results = asyncio.run(answering.evaluate(recipe, sets))
     if as_json:

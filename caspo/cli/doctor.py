@@ -22,10 +22,12 @@ def doctor(
     """Check a recipe before GPU hours are spent: model access, data, context lengths and memory."""
     from caspo.recipe.load import load_recipe
 
-    loaded = load_recipe(recipe, overrides or [])
+    load_recipe(recipe, overrides or [])  # a mistake in it is reported before anything slow is imported
 
     from caspo.doctor.checks import local_gpus, machine_checks, recipe_checks
+    from caspo.stages.start import starting_recipe
 
+    loaded = starting_recipe(recipe, overrides or [])
     here = not gpu_memory and not namespace
     gpus = local_gpus() if here else []
     checks = recipe_checks(loaded, gpu_memory * 2**30 if gpu_memory else min(gpus, default=[None])[0])

@@ -86,10 +86,10 @@ def _on_gpus(recipe: Recipe, gpus: int) -> list[str]:
 
 
 def _named_in(form: Form, of_model: dict[str, Any]) -> Recipe:
-    """The form's recipe, without the other fields."""
-    source = form.recipe.strip()
+    """The form's recipe, without the other fields, but for a method, which needs the recipe's own layers."""
+    source, method = form.recipe.strip(), [each for each in form.settings() if each.startswith("method=")]
     if not source.startswith("{"):
-        return load_recipe(source, of_model=of_model)
+        return load_recipe(source, method, of_model)
     try:
         return build_recipe(merge(of_model, json.loads(source)), [], "The recipe")
     except json.JSONDecodeError as error:

@@ -69,8 +69,10 @@ def fetch_benchmarks(names: list[str], destination: str, data: DataSettings) -> 
     for name, benchmark in (first | asked).items():
         rows = _rows(benchmark.source, "test")
         count = len(_problems(benchmark, rows, data))  # first, so that a file that would not load is never written
+        file, text = f"{name}.jsonl", "".join(as_json(row.values) + "\n" for row in rows).encode()
         try:
-            backend.write(f"{name}.jsonl", "".join(as_json(row.values) + "\n" for row in rows).encode())
+            if not backend.create(file, text) and backend.read(file) != text:
+                raise CaspoError(f"{backend.uri(file)} exists and differs from the hub's. Move it, and fetch again.")
         except OSError as error:
             raise CaspoError(f"{destination}: {error.strerror}. Give a folder that can be written.") from None
         yield name, count

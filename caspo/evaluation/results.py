@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -13,6 +13,7 @@ from caspo.evaluation.strategies import scored_attempt
 from caspo.policy import Policy, Solver
 from caspo.progress import map_concurrently, say
 from caspo.records import Attempt, Branch, Label, Problem, text_of
+from caspo.store.artifacts import Artifact
 
 NAMED = 3  # overlong problems that a message lists
 _NEVER_BEGUN = Branch([], "abandoned", None, 0.0, 0.0)
@@ -21,6 +22,16 @@ _NEVER_BEGUN = Branch([], "abandoned", None, 0.0, 0.0)
 def is_overlong(attempt: Attempt) -> bool:
     """The prompt alone filled the context, so the model was not asked and the attempt says nothing about it."""
     return attempt.branches == [_NEVER_BEGUN]
+
+
+def scored_rows(artifact: Artifact, columns: list[str]) -> Iterator[dict[str, Any]]:
+    """Some columns of the stored attempts that count. Whole attempts are decoded only if one may be overlong."""
+    rows = list(artifact.rows("attempts", [*columns, "generated_tokens"]))
+    if all(row["generated_tokens"] for row in rows):
+        return iter(rows)
+    return (
+        row for row, attempt in zip(rows, artifact.read("attempts", Attempt), strict=True) if not is_overlong(attempt)
+    )
 
 
 async def attempt_all(

@@ -59,7 +59,7 @@ PAIRS = pa.schema(
 
 def _step_rows(run: Run, rounds: dict[int, Artifact], problems: dict[str, Problem]) -> Iterator[dict[str, Any]]:
     for round_ in rounds:
-        for solution in (row for shard in run.shards(f"round-{round_}/critique") for row in shard.rows("solutions")):
+        for solution in (row for shard in run.shards(run.solutions_path(round_)) for row in shard.rows("solutions")):
             problem = problems[solution["problem_id"]]
             yield solution | {
                 "id": problem.id,

@@ -17,6 +17,7 @@ from caspo.recipe.methods import PRESETS
 from caspo.recipe.schema import Recipe
 
 SHIPPED = Path(__file__).parents[1] / "recipes"
+_BEFORE_METHOD = "before its method"  # the values as they were then, kept among them while layers are added
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 2**18, 10_000, 20
 
 
@@ -88,9 +89,23 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _without_preset(values: dict[str, Any]) -> dict[str, Any]:
+    """The settings that its method brings go back to what they were before it was named, or to their defaults."""
+    restored = {key: value for key, value in values.items() if key != _BEFORE_METHOD}
+    for group, preset in PRESETS.get(str(values.get("method")), {}).items():
+        if isinstance(values.get(group), dict):
+            before = values.get(_BEFORE_METHOD, {}).get(group) or {}
+            restored[group] = {key: value for key, value in values[group].items() if key not in preset}
+            restored[group] |= {key: before[key] for key in preset if key in before}
+    return restored
+
+
 def _layered(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
-    """A layer that names a method brings that method's settings, under its own."""
-    return merge(merge(base, PRESETS.get(str(layer.get("method")), {})), layer)
+    """A layer that names another method brings that method's settings, under its own, in place of the last one's."""
+    if layer.get("method", base.get("method")) == base.get("method"):
+        return merge(base, layer)
+    before = _without_preset(base)
+    return merge(merge(before, PRESETS.get(str(layer["method"]), {})), layer) | {_BEFORE_METHOD: before}
 
 
 def _bytes_of(source: str) -> bytes:
@@ -193,7 +208,7 @@ def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -
     for change in sorted(changes, key=lambda change: "method" not in change):
         values = _layered(values, change)
     try:
-        return Recipe.model_validate(values)
+        return Recipe.model_validate({key: value for key, value in values.items() if key != _BEFORE_METHOD})
     except ValidationError as error:
         raise CaspoError(f"{where}: {_explain(error)}") from None
 

@@ -1,34 +1,26 @@
-# The whole method on a laptop: a small model learns generated word problems.
+# The default method on a laptop: after a short warm-up, a small model learns generated word problems from answers alone.
 model: HuggingFaceTB/SmolLM2-135M-Instruct
-rounds: 1
+rounds: 3
 prompt: "{question}"
 data:
   train: word-problems
-  per_round: 160
-  validation_size: 100
-  held_out_size: 200
+  per_round: 280
+  validation_size: 120
+  held_out_size: 300
 steps:
   delimiter: line
   max_tokens: 64
 confidence:
   step: probability
 sft:
-  problems: 32
+  problems: 96
   learning_rate: 1e-4
   batch_size: 4
 generate:
-  samples: 1
-  temperatures: [0.7]
-  max_tokens: 192
-critic:
-  kind: reference
-pairs:
-  tails: true
+  samples: 1  # for the critics that review samples
+  max_tokens: 96
 train:
-  learning_rate: 1e-4
-  nll_weight: 5
-  batch_size: 4
   pack_tokens: 1024
 evaluate:
   strategies: [greedy, cat]
-  max_tokens: 192
+  max_tokens: 96

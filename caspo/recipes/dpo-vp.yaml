@@ -1,7 +1,5 @@
-# DPO on whole solutions, on the demo's model and problems, for about the demo's compute.
+# DPO on whole solutions, on the demo's model and problems, with about the demo's tokens.
 extends: demo
 method: dpo-vp
-data:
-  per_round: 96
-train:
-  learning_rate: 1e-5
+generate:
+  budget: 90000

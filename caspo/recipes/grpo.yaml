@@ -1,9 +1,5 @@
-# GRPO with the answer as its reward, on the demo's model and problems, for about the demo's compute.
+# GRPO with the answer as its reward, on the demo's model and problems, with about the demo's tokens.
 extends: demo
 method: grpo
-data:
-  per_round: 12
-train:
-  learning_rate: 1e-5
-  batch_size: 8
-  warmup: 0
+generate:
+  budget: 90000

@@ -1,9 +1,3 @@
-# Leave-one-out advantages of the answer reward, on the demo's model and problems, for about the demo's compute.
-extends: demo
+# Leave-one-out advantages of the answer reward, on the demo's model and problems, with about the demo's tokens.
+extends: grpo
 method: pure-vr
-data:
-  per_round: 12
-train:
-  learning_rate: 1e-5
-  batch_size: 8
-  warmup: 0

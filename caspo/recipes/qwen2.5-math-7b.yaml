@@ -28,8 +28,10 @@ critic:
 train:
   learning_rate: 5e-7
   beta: 0.1
+  dpo_weight: 1
   batch_size: 64
   max_length: 2048
+  lora: null
   ranks: 4
   zero: 3
   precision: bf16  # the paper's is fp16

@@ -1,9 +1,3 @@
-# SimpleRL-Zero's rewards under GRPO, on the demo's model and problems, for about the demo's compute.
-extends: demo
+# SimpleRL-Zero's rewards under GRPO, on the demo's model and problems, with about the demo's tokens.
+extends: grpo
 method: simple-rl-zero
-data:
-  per_round: 12
-train:
-  learning_rate: 1e-5
-  batch_size: 8
-  warmup: 0

@@ -1,5 +1,6 @@
-# The demo's loop on a handful of problems, to show that an installation works. Its scores mean nothing.
+# Every stage on a handful of problems, to show that an installation works. Its scores mean nothing.
 extends: demo
+rounds: 1
 data:
   per_round: 3
   validation_size: 2
@@ -11,6 +12,8 @@ sft:
 generate:
   samples: 2
   max_tokens: 30
+critic:
+  kind: reference  # it finds pairs even for a model that is never right
 search:
   paths: 2
 evaluate:

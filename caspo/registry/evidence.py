@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from caspo.errors import CaspoError
-from caspo.records import Attempt, Problem
+from caspo.evaluation.results import scored_rows
+from caspo.records import Problem
 from caspo.registry.client import BASE_VALIDATION, CHAMPION, MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG
 from caspo.registry.places import has_weights, places_of, weights_of
 from caspo.store.artifacts import Artifact, Store
@@ -44,7 +45,7 @@ def scores_of(version: Any) -> Scores:
     """Problems are known by what they say, since two data sets can give one id to different problems."""
     _, validation, prepared = _validation(version)
     problems = {each.id: (each.question, each.answer, each.rule) for each in prepared.read("validation", Problem)}
-    return {problems[each.problem_id]: each.score for each in validation.read("attempts", Attempt)}
+    return {problems[row["problem_id"]]: row["score"] for row in scored_rows(validation, ["problem_id", "score"])}
 
 
 def _round_0_in_mlflow(client: Any, version: Any) -> float:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from caspo.evaluation.metrics import paired_difference
+from caspo.evaluation.results import scored_rows
 from caspo.records import Problem
 from caspo.stages.evaluate import evaluations
 from caspo.stages.run import Run
@@ -95,7 +96,7 @@ class Evidence:
         if id(result) not in self._outcomes:
             found = self._outcomes[id(result)] = Outcomes()
             for artifact in self.artifacts(result):
-                for row in artifact.rows("attempts", ["score", "confidence", "best", "branches_correct"]):
+                for row in scored_rows(artifact, ["score", "confidence", "best", "branches_correct"]):
                     found.scores.append(row["score"])
                     found.confidences.append(row["confidence"])
                     found.right.append(row["branches_correct"][row["best"]])
@@ -117,7 +118,7 @@ class Evidence:
             for row in self.run.store.require("prepare").rows(name, ["question", "answer", "rule"]):
                 digest = digest_of([digest, row])
             self._identities[name] = digest
-        return self._identities[name]
+        return digest_of([self._identities[name], result["n"]])  # a shorter context scores fewer of them
 
     def problems(self, name: str, ids: set[str]) -> dict[str, Problem]:
         found = {}

@@ -1,6 +1,5 @@
 """One self-contained page for one run, or for several side by side."""
 
-import json
 from datetime import timedelta
 from pathlib import PurePosixPath
 from typing import Any
@@ -77,14 +76,6 @@ def render_report(runs: list[tuple[Run, dict[str, Any]]]) -> str:
     return _environment().get_template("page.html").render(runs=evidence)
 
 
-def _with_summary(run: Run) -> tuple[Run, dict[str, Any]]:
-    """The stored summary saves grading work. It is derived, so a missing or damaged one is made again."""
-    try:
-        return run, json.loads(run.store.backend.read("summary.json") or b"")
-    except ValueError:
-        return run, run_summary(run)
-
-
 def _check_replaceable(old: bytes | None, out: str) -> None:
     if old and MARK.encode() not in old:
         raise CaspoError(f"{out} exists and is not a CASPO report. Choose another --out, or delete it.")
@@ -95,7 +86,8 @@ def write_report(locations: list[str], out: str) -> str:
     (folder, _, name), path = out.rpartition("/"), local_path(out)
     if not name or folder == "s3:/" or path.is_dir():
         raise CaspoError(f"--out {out} is not a file's name. Give one, such as {out.rstrip('/')}/report.html.")
-    page = render_report([_with_summary(Run.open(location)) for location in locations]).encode()
+    # A stored summary can be older than a stage that was redone.
+    page = render_report([(run, run_summary(run)) for run in map(Run.open, locations)]).encode()
     if "://" in out:
         backend = open_backend(folder)
         _check_replaceable(backend.read(name), out)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from caspo.evaluation.results import attempt_all
+from caspo.evaluation.results import attempt_all, scored_rows
 from caspo.policy import open_policy
 from caspo.records import Attempt
 from caspo.stages.base import validate_base
@@ -30,7 +30,7 @@ class Evaluation:
         return run.read_shards(self.path(strategy), "attempts", Attempt)
 
     def scores(self, run: Run, strategy: str) -> list[float]:
-        return [row["score"] for shard in run.shards(self.path(strategy)) for row in shard.rows("attempts", ["score"])]
+        return [row["score"] for shard in run.shards(self.path(strategy)) for row in scored_rows(shard, ["score"])]
 
 
 def evaluations(run: Run) -> Iterator[Evaluation]:

@@ -62,7 +62,7 @@ def pair(run: Run, round_: int) -> None:
         own = (_pair_steps if critic else _pair_solutions)(run, round_, draft, outcomes)
         pairs = {kind: outcomes[kind] for kind in ("wrong", "unsure")}
         generated = sum((Counter(each.stats) for each in run.shards(f"round-{round_}/generate")), Counter[str]())
-        cause = obstacle(generated, {"generate.max_tokens": recipe.generate.max_tokens})
+        cause = obstacle(generated, run.settings("generate.max_tokens"))
         if critic and not cause:
             cause = unknown_verdicts(critic, own["unknown_rate"])
         stop = None

@@ -25,7 +25,7 @@ def check_worked_solutions(recipe: Recipe, train: list[Problem]) -> None:
         return
     needs = [
         ("sft.problems=0", recipe.sft.problems),
-        ("critic.kind=rollout", recipe.critic_kind == "reference"),
+        ("critic.kind=forks", recipe.critic_kind == "reference"),
     ]
     if remedies := [f"--set {remedy}" for remedy, needed in needs if needed]:
         raise CaspoError(

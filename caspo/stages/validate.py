@@ -3,7 +3,7 @@
 import asyncio
 
 from caspo.evaluation.metrics import clearly_worse, paired_difference
-from caspo.evaluation.results import attempt_all, summarise
+from caspo.evaluation.results import attempt_all, is_overlong, summarise
 from caspo.method.confidence import fit_search_threshold
 from caspo.policy import open_policy
 from caspo.progress import say
@@ -35,9 +35,10 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
         draft.stats = {"result": result, "search_threshold": threshold, "accepted": True, "start": None, "change": None}
         message = f"{job.path}: {result['accuracy']:.1%} right, {result['boxed']:.0%} boxed"
         if start:
-            before = list(start.validation.read("attempts", Attempt))
-            difference, interval = paired_difference(*([each.score for each in made] for made in (before, attempts)))
-            change, worse = {"difference": difference, "interval": interval}, clearly_worse(before, attempts)
+            both = zip(start.validation.read("attempts", Attempt), attempts, strict=True)
+            before, after = zip(*((old, new) for old, new in both if not is_overlong(new)), strict=True)
+            difference, interval = paired_difference([each.score for each in before], [each.score for each in after])
+            change, worse = {"difference": difference, "interval": interval}, clearly_worse(before, after)
             record = max(each.result["accuracy"] for each in rounds(run, round_) if each.accepted)
             draft.stats |= {"start": start.number, "change": change, "accepted": not worse}
             draft.stats["improved"] = result["accuracy"] > record
@@ -45,10 +46,7 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
             message += ". That is clearly worse, so nothing will be built on it" * worse
     say(message)
     if round_ == 0 and run.recipe.rounds:
-        limits = {
-            "generate.max_tokens": run.recipe.generate.max_tokens,
-            "evaluate.max_tokens": run.recipe.evaluate.max_tokens,
-        }
+        limits = run.settings("generate.max_tokens", "evaluate.max_tokens")
         if cause := obstacle(count_attempts(attempts, run.recipe.generate.max_tokens), limits):
             say(f"This run is unlikely to learn. {cause}")
 

@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from caspo.errors import CaspoError
 from caspo.progress import say
-from caspo.recipe.load import load_recipe
 from caspo.recipe.schema import Recipe
 from caspo.stages.run import RECIPE_FILE, Run
 from caspo.stages.sequence import run_all
+from caspo.stages.start import starting_recipe
 from caspo.store.artifacts import Store
 from caspo.store.manifest import digest_of
 
@@ -35,7 +35,7 @@ def _arm(entry: str, seeds: Sequence[int], overrides: Sequence[str], study: Stor
     if seeds and any(override.startswith("seed=") for override in [*overrides, *own]):
         raise CaspoError("Give the seeds with --seed or with seed=, not with both.")
     by_seed = [[f"seed={seed}"] for seed in dict.fromkeys(seeds)] or [[]]
-    recipes = [load_recipe(source, [*overrides, *own, *seed]) for seed in by_seed]
+    recipes = [starting_recipe(source, [*overrides, *own, *seed]) for seed in by_seed]
     runs = [Run(each, Store(study.backend.uri(f"{_folder(each, own)}/seed-{each.seed}"))) for each in recipes]
     return Arm(" ".join([recipes[0].name, *own]), runs)
 

@@ -51,3 +51,24 @@ def test_it_goes_on_for_another_round_and_redoes_nothing(stored, caspo):
     status, _, error = caspo("run", "run/recipe.json", "--out", "run", "--set", "rounds=2")
     assert status == 0, error
     assert all(each in stored.store.artifacts() for each in before) and stored.store.find("round-2/train")
+
+
+def test_problems_that_its_model_was_trained_on_are_scored_apart(stored, caspo):
+    problems = [*stored.problems("train")[:2], stored.problems("test-held-out")[0]]
+    rows = (json.dumps({"question": each.question, "answer": each.answer}) for each in problems)
+    Path("quiz.jsonl").write_text("\n".join(rows))
+    _, output, _ = caspo("evaluate", "--model", stored.model(1), "--benchmark", "quiz.jsonl", "--json")
+    assert {each["benchmark"]: each["n"] for each in json.loads(output)} == {"quiz": 1, "quiz-trained-on": 2}
+
+
+@pytest.mark.parametrize("unseen", [0, 2])
+def test_a_later_run_keeps_trained_problems_out_of_its_test_accuracy(stored, caspo, unseen):
+    problems = [*stored.problems("train")[:3], *stored.problems("test-held-out")[:unseen]]
+    rows = (json.dumps({"question": each.question, "answer": each.answer}) for each in problems)
+    Path("quiz.jsonl").write_text("\n".join(rows))
+    settings = [f"model={stored.model(1)}", "rounds=0", "sft.problems=0", "data.test=quiz.jsonl"]
+    status, output, error = caspo("run", "run/recipe.json", "--out", "later", *(f"--set={each}" for each in settings))
+    assert status == 0 and "quiz-trained-on" in output, error
+    page = Path("later/report.html").read_text()
+    assert "quiz-trained-on" in page and "Mean of 2 sets" not in page
+    assert ("Test accuracy" in page) == bool(unseen)

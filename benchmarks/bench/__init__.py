@@ -1,0 +1,1 @@
+"""A bench on which a method is measured in under a minute."""

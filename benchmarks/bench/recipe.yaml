@@ -1,0 +1,16 @@
+# What the bench's tasks share. Each brings its own `model`, `data.train` and `data.test`.
+name: bench
+prompt: "{question}"
+rounds: 4
+steps:
+  delimiter: line
+generate:
+  max_tokens: 64
+  budget: 120000
+train:
+  precision: fp32
+evaluate:
+  strategies: [greedy]
+  max_tokens: 64
+tracking:
+  enabled: false
