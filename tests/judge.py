@@ -9,8 +9,8 @@ from types import SimpleNamespace
 HANG_UP, SILENCE = object(), object()
 
 
-def completion(content):
-    return 200, {"choices": [{"message": {"role": "assistant", "content": content}}]}
+def completion(content, finish="stop"):
+    return 200, {"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": finish}]}
 
 
 class Handler(BaseHTTPRequestHandler):

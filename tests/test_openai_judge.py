@@ -35,13 +35,17 @@ def delays(monkeypatch):
     return taken
 
 
-def ask(server, *questions, **settings):
+def replies(server, *questions, **settings):
     async def run():
         url = f"http://127.0.0.1:{server.server_port}/v1/"
         async with connect(JudgeSettings(url=url, model="judge", **settings)) as chat:
             return await asyncio.gather(*(chat.reply([{"role": "user", "content": text}], 7) for text in questions))
 
     return asyncio.run(run())
+
+
+def ask(server, *questions, **settings):
+    return [reply and reply.text for reply in replies(server, *questions, **settings)]
 
 
 def test_it_asks_greedily_with_the_key_from_the_environment(server, monkeypatch):
@@ -111,6 +115,11 @@ def test_a_prompt_that_is_too_long_gives_none(server, refusal):
 def test_a_reply_without_content_is_empty(server):
     server.script = [completion(None)]
     assert ask(server, "q") == [""]
+
+
+def test_a_reply_says_whether_it_was_cut_off(server):
+    server.script = [completion("Let me", "length"), completion("Done.")]
+    assert [reply.cut_off for reply in replies(server, "a", "b", concurrency=1)] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,14 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
 from caspo.annotation.entries import Entry
 from caspo.codec import Codec, user_message
 from caspo.critics.factory import open_reviewer
+from caspo.critics.judge import JudgeReply
 from caspo.data.splits import question_key
 from caspo.errors import CaspoError
 from caspo.evaluation.grading import rule_named
@@ -18,7 +19,7 @@ from caspo.method.confidence import measure_steps
 from caspo.method.steps import split
 from caspo.models import model_folder
 from caspo.policy import open_policy
-from caspo.progress import map_concurrently, progress
+from caspo.progress import progress
 from caspo.recipe.schema import Recipe, StepSettings
 from caspo.records import Branch, Problem, Solution, Step
 
@@ -35,19 +36,25 @@ class Annotated:
     entry: Entry
     solution: Solution
     error: str | None = None  # why it has no steps
-    reviewed: bool = False
+    critic: str | None = None  # the kind that reviewed it
+    replies: list[JudgeReply] = field(default_factory=list)
 
-    def _step_row(self, step: Step) -> dict[str, Any]:
+    def _step_row(self, index: int, step: Step) -> dict[str, Any]:
         row = {name: getattr(step, name) for name in ("text", "token_ids", "entropy", "confidence")}
-        labelled = {"label": step.label, "correction": step.correction.text if step.correction else None}
-        return row | labelled if self.reviewed else row
+        if self.critic:
+            row |= {"label": step.label, "correction": step.correction.text if step.correction else None}
+        if self.critic == "judge":
+            names = ("about", "text", "verdict", "probability", "note")
+            replies = (reply for reply in self.replies if reply.step == index)
+            row["replies"] = [{name: getattr(reply, name) for name in names} for reply in replies]
+        return row
 
     def as_row(self) -> dict[str, Any]:
         solution = self.solution
         return {
             "id": self.entry.problem.id,
             "prompt_ids": solution.prompt_ids,
-            "steps": list(map(self._step_row, solution.steps)),
+            "steps": [self._step_row(index, step) for index, step in enumerate(solution.steps)],
             "answer": solution.answer,
             "correct": solution.correct if self.entry.problem.answer else None,
             "error": self.error,
@@ -110,16 +117,22 @@ async def _reviewed(scored: list[Annotated], recipe: Recipe, codec: Codec) -> li
         if not each.error:
             problem = each.entry.problem
             groups.setdefault((key_of(problem), problem.solution, tuple(each.solution.prompt_ids)), []).append(each)
-    results = list(scored)
+    asked = [(group[0].entry.problem, [_ended(each.solution, codec) for each in group]) for group in groups.values()]
     async with open_reviewer(recipe.model, recipe, 1) as reviewer:
-
-        async def work(group: list[Annotated]) -> None:
-            reviews = await reviewer(group[0].entry.problem, [_ended(each.solution, codec) for each in group])
-            for each, review in zip(group, reviews, strict=True):
-                steps = [*review.steps[:-1], replace(review.steps[-1], token_ids=each.solution.steps[-1].token_ids)]
-                results[review.sample] = replace(each, solution=replace(review, steps=steps), reviewed=True)
-
-        await map_concurrently(work, list(groups.values()), recipe.engine.max_in_flight, recipe.critic.kind)
+        reviews = await reviewer(asked, recipe.critic.kind)
+    replies: dict[int, list[JudgeReply]] = {}
+    for reply in reviews.replies:
+        replies.setdefault(reply.sample, []).append(reply)
+    results = list(scored)
+    for review in reviews.solutions:
+        each = scored[review.sample]  # a row's number is its sample's
+        steps = [*review.steps[:-1], replace(review.steps[-1], token_ids=each.solution.steps[-1].token_ids)]
+        results[review.sample] = replace(
+            each,
+            solution=replace(review, steps=steps),
+            critic=recipe.critic.kind,
+            replies=replies.get(review.sample, []),
+        )
     return results
 
 

@@ -1,16 +1,22 @@
 """The paper's critic: a second model that sees the reference and checks one step at a time."""
 
 import asyncio
-import re
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, get_args
 
 from caspo.codec import Codec
-from caspo.critics.protocol import Verdicts, written_step
+from caspo.critics.arithmetic import miscalculates
+from caspo.critics.corrections import correction_in, finished
+from caspo.critics.protocol import Verdicts
 from caspo.critics.reference_text import worked_solution
-from caspo.engines.protocol import Chat
+from caspo.critics.verdicts import verdict_in_text, verdict_in_tokens
+from caspo.engines.protocol import Chat, ChatReply, Messages
 from caspo.evaluation.grading import last_boxed, rule_named
-from caspo.method.steps import split
+from caspo.policy import Solver, has_ended
 from caspo.recipe.schema import Recipe
-from caspo.records import Label, Problem, Solution, Span
+from caspo.records import Label, Problem, Solution, Span, text_of
 
 _ROLE = (
     "You check a student's work on a problem, one step at a time. "
@@ -20,36 +26,60 @@ _CHECK = (
     "Is the new step right, given the earlier ones? A different method from the reference is fine. "
     "Reply with one sentence of reasoning, then a last line that is either\nVerdict: correct\nor\nVerdict: wrong"
 )
+_CHECK_AT_ONCE = 'Is the new step right, given the earlier ones? Reply with "Verdict: correct" or "Verdict: wrong".'
 _CORRECT = (
     "The new step is wrong. Write the one step that the student should have written instead, in the student's voice. "
     "Do not mention the reference or the mistake. Reply with that step alone."
 )
-# Maths models box their conclusion whatever they are asked.
-_VERDICT = re.compile(r"(?:verdict\W{1,6}(?:is\W+)?|\\boxed\{(?:\\text\{)?)(correct|wrong|incorrect)\b(?! +or\b)", re.I)
-_NOT_THE_SOLVERS_VOICE = re.compile(r"\b(reference|ground truth|student|verdict|(new|earlier) steps?)\b", re.I)
+_CUE = "Verdict:"
+_VERDICT_TOKENS = 8  # maths models write \boxed{\text{ before the word, whatever they are asked
+_NO_ROOM = "the prompt does not fit in the judge's context"
+
+Subject = Literal["step", "alternative", "correction"]
+
+
+@dataclass(frozen=True)
+class JudgeReply:
+    """What the judge said about one step of one solution, and what was made of it."""
+
+    problem_id: str
+    sample: int
+    step: int
+    about: Subject
+    text: str
+    verdict: Label | None = None  # the judge's own, which the graded answer may overrule
+    probability: float | None = None  # of the word that the verdict was read from, where tokens can be seen
+    note: str | None = None  # why the verdict or the correction was not used
+
+
+@dataclass(frozen=True)
+class _Opinion:
+    text: str
+    verdict: Label
+    probability: float | None = None
 
 
 def _quote(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.strip().splitlines())
 
 
-def read_verdict(reply: str, material: str) -> Label:
-    """`unknown` unless the reply has one verdict. A line copied from the material is not the judge's own."""
-    copied = {line.strip() for line in material.splitlines()}
-    own = "\n".join(line for line in reply.splitlines() if not line.startswith(">") and line.strip() not in copied)
-    found = {word.lower() == "correct" for word in _VERDICT.findall(own)}
-    if len(found) != 1:
-        return "unknown"
-    return "correct" if found.pop() else "wrong"
-
-
 class JudgeCritic:
+    """Its corrections are proposals until `confirm` has let the policy finish from them."""
+
     def __init__(self, problem: Problem, chat: Chat, codec: Codec, recipe: Recipe) -> None:
         self.problem, self.chat, self.codec, self.recipe = problem, chat, codec, recipe
-        self._asked: dict[tuple[str, ...], asyncio.Task[str]] = {}
+        self.settings = recipe.critic.judge
+        self._asked: dict[tuple[str, ...], asyncio.Task[Any]] = {}
+        self._replies: dict[tuple[int, int, Subject], JudgeReply] = {}
 
-    async def _reply(self, task: str, *steps: str) -> str:
-        """If the prompt is too long for the judge, the worked solution gives way to the answer alone."""
+    @property
+    def replies(self) -> list[JudgeReply]:
+        """In the order of the solutions, whichever was answered first."""
+        subjects = get_args(Subject)
+        return sorted(self._replies.values(), key=lambda reply: (reply.sample, reply.step, subjects.index(reply.about)))
+
+    def _prompts(self, task: str, earlier: str, step: str) -> Iterator[Messages]:
+        """With the worked solution, and then, in case that is too long for the judge, with the answer alone."""
         references = [f"The answer is {self.problem.answer}"]
         if self.problem.solution:
             references.insert(0, worked_solution(self.problem, "\n"))
@@ -58,46 +88,116 @@ class JudgeCritic:
             sections = {
                 "Problem": self.problem.question,
                 "Reference": reference,
-                "Earlier steps": "".join(steps[:-1]) or "(none)",
-                "New step": steps[-1],
+                "Earlier steps": earlier or "(none)",
+                "New step": step,
             }
             material = "".join(f"{title}:\n{_quote(text)}\n\n" for title, text in sections.items())
-            messages = [{"role": "system", "content": _ROLE}, {"role": "user", "content": material + task}]
-            if (reply := await self.chat.reply(messages, self.recipe.critic.judge.max_tokens)) is not None:
-                return reply
-        return ""
+            yield [{"role": "user", "content": f"{_ROLE}\n\n{material}{task}"}]  # some templates refuse a system turn
 
-    async def _ask(self, task: str, solution: Solution, index: int, text: str) -> str:
-        key = (task, *(step.text for step in solution.steps[:index]), text)
+    async def _opinion(self, earlier: str, step: str) -> _Opinion | None:
+        """None if no prompt fits."""
+        settings = self.settings
+        material = "\n".join([self.problem.question, earlier, step])
+        read = partial(verdict_in_text, material=material, answer=self.problem.answer)
+        writes = settings.reasoning or settings.url  # a judge at a URL shows no tokens, only text
+        for messages in self._prompts(_CHECK if settings.reasoning else _CHECK_AT_ONCE, earlier, step):
+            reply = await self.chat.reply(messages, settings.max_tokens) if writes else ChatReply("")
+            if reply is None:
+                continue
+            # However the reasoning ended, even cut off, the tokens after the cue show what the judge makes of it.
+            begun = f"{reply.text}\n\n{_CUE}".lstrip()
+            choices = await self.chat.continue_reply(messages, begun, _VERDICT_TOKENS, stop=("correct", "wrong"))
+            if not (choices or writes):
+                continue
+            text = begun + "".join(choice.text for choice in choices) if choices else reply.text
+            if not (found := verdict_in_tokens(choices)):
+                return _Opinion(text, read(text))
+            verdict, probability = found
+            agrees_with_itself = read(reply.text) in (verdict, "unknown")
+            return _Opinion(text, verdict if agrees_with_itself else "unknown", probability)
+        return None
+
+    async def _rewrite(self, earlier: str, step: str) -> ChatReply | None:
+        """None if no prompt fits."""
+        for messages in self._prompts(_CORRECT, earlier, step):
+            if reply := await self.chat.reply(messages, self.settings.max_tokens):
+                return reply
+        return None
+
+    def _once(self, ask: Callable[[str, str], Coroutine[Any, Any, Any]], earlier: str, step: str) -> asyncio.Task[Any]:
+        """Samples that share a step share the judge's reply."""
+        key = (ask.__name__, earlier, step)
         if key not in self._asked:
-            self._asked[key] = asyncio.create_task(self._reply(*key))
-        return await self._asked[key]
+            self._asked[key] = asyncio.create_task(ask(earlier, step))
+        return self._asked[key]
+
+    def _keep(self, solution: Solution, index: int, about: Subject, text: str, **details: Any) -> None:
+        reply = JudgeReply(self.problem.id, solution.sample, index, about, text, **details)
+        self._replies[solution.sample, index, about] = reply
+
+    def _by_the_grade(self, verdict: Label, solution: Solution, index: int, step: Span) -> Label:
+        """On a step that gives the final answer, a verdict that contradicts the grade gives way to it."""
+        later = text_of(solution.steps[index + 1 :])
+        has_last_box = solution.finish == "end" and last_boxed(step.text) is not None and last_boxed(later) is None
+        if verdict == "unknown" or not (has_last_box or has_ended(self.codec, step.token_ids)):
+            return verdict
+        problem, rule = self.problem, rule_named(self.problem.rule)
+        text = text_of(solution.steps[:index]) + step.text
+        if rule.grade(problem.answer, text, problem.question):
+            return verdict if miscalculates(problem.question, step.text) else "correct"
+        # A user's solution may be unfinished, so a missing answer is not held against its last step.
+        return "unknown" if verdict == "correct" and rule.extract(text) is None else "wrong"
+
+    async def _judge(self, solution: Solution, index: int, about: Subject, step: Span) -> tuple[Label, Label]:
+        """The step's label, and the judge's own verdict."""
+        keep = partial(self._keep, solution, index, about)
+        opinion: _Opinion | None = await self._once(self._opinion, text_of(solution.steps[:index]), step.text)
+        if opinion is None:
+            keep("", verdict="unknown", note=_NO_ROOM)
+            return "unknown", "unknown"
+        label = self._by_the_grade(opinion.verdict, solution, index, step)
+        note = None if label == opinion.verdict else "the graded answer overrules it"
+        keep(opinion.text, verdict=opinion.verdict, probability=opinion.probability, note=note)
+        return label, opinion.verdict
 
     async def check(self, solution: Solution, index: int, step: Span) -> Label:
-        reply = await self._ask(_CHECK, solution, index, step.text)
-        return read_verdict(reply, "\n".join([self.problem.question, solution.text, step.text]))
+        label, _ = await self._judge(solution, index, "alternative", step)
+        return label
 
     async def label(self, solution: Solution) -> Verdicts:
         labels: list[Label] = []
         for index, step in enumerate(solution.steps):
-            labels.append(await self.check(solution, index, Span(step.text, step.token_ids)))
-            if labels[-1] == "wrong":
-                return Verdicts(labels, self._correction(await self._ask(_CORRECT, solution, index, step.text)))
+            label, verdict = await self._judge(solution, index, "step", Span(step.text, step.token_ids))
+            labels.append(label)
+            if label == "wrong":
+                # A judge that passed a wrong answer has not found the error, so it has nothing to correct.
+                return Verdicts(labels, await self._correction(solution, index) if verdict == "wrong" else None)
         return Verdicts(labels)
 
-    def _correction(self, reply: str) -> Span | None:
-        """The reply's first step, unless it leaks the reference, is cut short or boxes a wrong answer."""
-        settings = self.recipe.steps
-        ids = self.codec.encode(reply.strip())
-        pieces = self.codec.pieces(ids)
-        first = next(iter(split(pieces, settings)), slice(0, 0))
-        text = "".join(pieces[first]).strip()
-        cut_short = first.stop >= min(settings.max_tokens, self.recipe.critic.judge.max_tokens - 1)
-        question = self.problem.question.lower()  # which may itself be about students, or a reference angle
-        leaks = any(found[0].lower() not in question for found in _NOT_THE_SOLVERS_VOICE.finditer(text))
-        if not text or cut_short or leaks or text.startswith(">"):
+    async def _correction(self, solution: Solution, index: int) -> Span | None:
+        keep, step = partial(self._keep, solution, index, "correction"), solution.steps[index]
+        if solution.correct and not miscalculates(self.problem.question, step.text):
+            keep("", note="none was asked for, as the step itself leads to the right answer")
             return None
-        last = last_boxed(text) is not None
-        if last and not rule_named(self.problem.rule).grade(self.problem.answer, text, self.problem.question):
+        reply: ChatReply | None = await self._once(self._rewrite, text_of(solution.steps[:index]), step.text)
+        if reply is None:
+            keep("", note=_NO_ROOM)
             return None
-        return written_step(text, last, self.codec, settings)
+        if reply.cut_off:  # it may be all thinking, which the chat template opened and the judge never closed
+            keep(reply.text, note="it was cut off at critic.judge.max_tokens")
+            return None
+        found = correction_in(reply.text, self.problem, solution, index, self.codec, self.recipe.steps)
+        keep(reply.text, note=found if isinstance(found, str) else None)
+        return None if isinstance(found, str) else found
+
+    async def confirm(self, solver: Solver, solution: Solution) -> Solution:
+        """The reviewed solution, which keeps its correction only if the policy goes on from it to the right answer."""
+        steps = list(solution.steps)
+        for index, step in enumerate(steps):
+            if step.correction:
+                found = await finished(solver, solution, index, step.correction)
+                steps[index] = replace(step, correction=None if isinstance(found, str) else found)
+                if isinstance(found, str):
+                    key = (solution.sample, index, "correction")
+                    self._replies[key] = replace(self._replies[key], note=found)
+        return replace(solution, steps=steps)

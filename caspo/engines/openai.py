@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from caspo.engines.endpoint import Endpoint, Refused, key_from
-from caspo.engines.protocol import Chat, Messages
+from caspo.engines.protocol import Chat, ChatReply, Messages, TokenChoice
 from caspo.errors import CaspoError
 from caspo.recipe.critic import JudgeSettings
 
@@ -21,7 +21,7 @@ class RemoteChat:
     endpoint: Endpoint
     model: str
 
-    async def reply(self, messages: Messages, max_tokens: int) -> str | None:
+    async def reply(self, messages: Messages, max_tokens: int) -> ChatReply | None:
         body = {"model": self.model, "messages": messages, "max_tokens": max_tokens, "temperature": 0}
         try:
             answer = await self.endpoint.call("/chat/completions", body, tokens=max_tokens)
@@ -32,9 +32,16 @@ class RemoteChat:
                 f"{refusal} Check critic.judge.model, and critic.judge.url, which usually ends in /v1."
             ) from None
         match answer:
-            case {"choices": [{"message": {"content": str() | None as content}}, *_]}:
-                return content or ""  # no content is a reply with no verdict in it, such as a refusal
+            case {"choices": [{"message": {"content": str() | None as content}} as choice, *_]}:
+                # No content is a reply with no verdict in it, such as a refusal.
+                return ChatReply(content or "", cut_off=choice.get("finish_reason") == "length")
         raise CaspoError(f"{self.endpoint.url} did not answer with a chat completion. Check critic.judge.url.")
+
+    async def continue_reply(
+        self, messages: Messages, begun: str, max_tokens: int, stop: tuple[str, ...]
+    ) -> list[TokenChoice]:
+        """Chat completions have no common way to continue a reply."""
+        return []
 
 
 @asynccontextmanager

@@ -54,9 +54,31 @@ class CountingEngine:
 Messages = list[dict[str, str]]
 
 
-class Chat(Protocol):
-    """Text in and text out, which is all that a judge needs."""
+@dataclass(frozen=True)
+class ChatReply:
+    text: str
+    cut_off: bool = False  # it ran out of tokens
 
-    async def reply(self, messages: Messages, max_tokens: int) -> str | None:
+
+@dataclass(frozen=True)
+class TokenChoice:
+    """The two likeliest tokens at one position of a reply, as text."""
+
+    text: str
+    probability: float
+    runner_up: str
+    runner_up_probability: float
+
+
+class Chat(Protocol):
+    """What a judge needs of its model."""
+
+    async def reply(self, messages: Messages, max_tokens: int) -> ChatReply | None:
         """The greedy reply, or None if the messages do not fit in the model's context."""
+        ...
+
+    async def continue_reply(
+        self, messages: Messages, begun: str, max_tokens: int, stop: tuple[str, ...]
+    ) -> list[TokenChoice]:
+        """The greedy tokens of a reply after its opening `begun`. Empty if there is no room, or no way to see them."""
         ...

@@ -28,6 +28,8 @@ def preference(step: Step, threshold: float | None, settings: PairSettings) -> P
         return "no_alternative"
     if settings.drop_correct_alternatives and step.alternative_label == "correct":
         return "correct_alternative"
+    if settings.drop_correct_alternatives and step.alternative_label == "unknown":
+        return "unknown"
     return "unsure", own, step.alternative
 
 

@@ -15,7 +15,8 @@ class JudgeSettings(Settings):
     api_key_env: str = "CASPO_JUDGE_API_KEY"  # the name of the variable, never the key
     concurrency: PositiveInt = 16
     retries: NonNegativeInt = 8
-    max_tokens: PositiveInt = 256
+    max_tokens: PositiveInt = 256  # for its reasoning about one step, and for a correction
+    reasoning: bool = True  # false asks for the verdict at once
 
 
 class ForkSettings(Settings):

@@ -4,7 +4,6 @@ import asyncio
 from itertools import groupby
 
 from caspo.critics.factory import open_reviewer
-from caspo.progress import map_concurrently
 from caspo.records import Solution
 from caspo.stages.history import start_of
 from caspo.stages.run import Run
@@ -19,24 +18,21 @@ _SETTINGS = {
 
 async def _critique(run: Run, round_: int, model: str, jobs: list[tuple[Job, Artifact]]) -> None:
     problems = {problem.id: problem for problem in run.problems("train")}
-    engine = run.recipe.critic.judge.engine if run.recipe.critic.kind == "judge" else run.recipe.engine
     async with open_reviewer(model, run.recipe, round_) as reviewer:
-
-        async def work(solutions: list[Solution]) -> list[Solution]:
-            return await reviewer(problems[solutions[0].problem_id], solutions)
-
         for job, generated in jobs:
             with job.drafting() as draft:
                 by_problem = groupby(generated.read("solutions", Solution), key=lambda solution: solution.problem_id)
-                groups = [list(group) for _, group in by_problem]
-                before = reviewer.generated_tokens
-                reviewed = await map_concurrently(work, groups, engine.capacity, job.path)
-                draft.write("solutions", [solution for group in reviewed for solution in group])
-                draft.stats = {"generated_tokens": reviewer.generated_tokens - before}
+                reviews = await reviewer([(problems[name], list(group)) for name, group in by_problem], job.path)
+                draft.write("solutions", reviews.solutions)
+                if run.recipe.critic.kind == "judge":
+                    draft.write("replies", reviews.replies)
+                draft.stats = {"generated_tokens": reviews.generated_tokens}
 
 
 def critique(run: Run, round_: int) -> None:
     settings = run.settings("critic.kind", "pairs.drop_correct_alternatives", *_SETTINGS[run.recipe.critic.kind])
+    if run.recipe.critic.kind == "judge" and not run.recipe.critic.judge.reasoning:
+        settings |= run.settings("critic.judge.reasoning")  # a stage that does not name it had a judge that reasons
     inputs = {shard: run.store.require(f"round-{round_}/generate/shard-{shard}") for shard in run.my_shards}
     jobs = [
         (run.store.job(f"round-{round_}/critique/shard-{shard}", settings, [each]), each)

@@ -14,6 +14,7 @@ from caspo.errors import CaspoError
 from caspo.recipe.schema import ConfidenceSettings, StepSettings
 from caspo.records import Branch, Problem, Solution, Step
 from tests import tiny
+from tests.judge import completion, judge_server
 
 PROBLEM = {"question": "Add 12 and 5.", "answer": "17", "reference_solution": "12 + 5 = 17"}
 
@@ -100,6 +101,31 @@ def test_the_critics_with_a_model_and_sampling_run_on_a_real_engine(command, mod
     rows, found = command(rows, critic=critic, samples=2, overrides=overrides)
     assert [(row["correct"], row["steps"][0]["label"]) for row in rows] == [(True, of_right), (False, "unknown")]
     assert found["golds_checked"] == 2
+
+
+def test_the_judges_replies_stand_beside_their_steps_and_its_correction_is_checked(command, monkeypatch):
+    def answer(body):
+        task = body["messages"][-1]["content"].partition("New step:")[2]
+        if "should have written" in task:
+            step = "12 + 5 = 17" if "18" in task else "12 + 5 = \\boxed{17}"
+            return completion(f"Sure! Here is the corrected step:\n\n{step}")
+        return completion("The new step is incorrect." if "12 + 5" in task else "\\boxed{\\text{Yes}}")
+
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    solutions = [["Add them.", "12 + 5 = \\boxed{19}"], ["12 + 5 = 18", "\\boxed{18}"]]
+    with judge_server(answer) as server:
+        overrides = [f"critic.judge.url=http://127.0.0.1:{server.server_port}/v1", "generate.max_tokens=40"]
+        rows, _ = command([PROBLEM | {"steps": steps} for steps in solutions], critic="judge", overrides=overrides)
+    (opening, mended), (unmended, later) = (row["steps"] for row in rows)
+    assert opening["replies"] == [
+        {"about": "step", "text": "\\boxed{\\text{Yes}}", "verdict": "correct", "probability": None, "note": None}
+    ]
+    assert (mended["label"], mended["correction"]) == ("wrong", "12 + 5 = \\boxed{17}")
+    assert (unmended["label"], unmended["correction"], later["replies"]) == ("wrong", None, [])
+    assert [(reply["text"][:5], reply["note"]) for reply in unmended["replies"]] == [
+        ("The n", None),
+        ("Sure!", "the policy did not reach the right answer from it"),  # its weights are random
+    ]
 
 
 def test_findings_replace_only_findings(command, tmp_path):

@@ -38,6 +38,13 @@ def test_an_alternative_that_is_also_correct_can_be_dropped():
     assert len(pairs_of([step], drop_correct_alternatives=False)[0]) == 1
 
 
+def test_an_alternative_makes_a_pair_only_if_it_was_found_wrong_or_was_not_judged():
+    unknown = replace(UNSURE, alternative_label="unknown")
+    assert pairs_of([unknown]) == ([], {"unknown": 1})
+    assert pairs_of([unknown], drop_correct_alternatives=False)[1] == {"unsure": 1}
+    assert pairs_of([replace(UNSURE, alternative_label="wrong")])[1] == pairs_of([UNSURE])[1] == {"unsure": 1}
+
+
 def test_samples_that_share_a_step_give_its_pair_once():
     assert pairs_of([UNSURE, SURE], [UNSURE, WRONG])[1] == {"unsure": 1, "confident": 1, "wrong": 1}
 

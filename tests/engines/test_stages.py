@@ -8,6 +8,7 @@ import pytest
 
 from caspo.cli.training import stage
 from caspo.codec import Codec
+from caspo.critics.judge import JudgeReply
 from caspo.engines.protocol import Request
 from caspo.models import model_folder
 from caspo.records import Pair, Solution
@@ -62,8 +63,8 @@ def test_a_judge_on_vllm_labels_the_steps(tmp_path, settings):
     stages(tmp_path, ("prepare", None), ("validate", 0), ("generate", 1), settings=recipe)
     said = caspo(tmp_path, "stage", "critique", "smoke", "--round", "1", settings=recipe)
     assert "Starting vLLM" in said
-    solutions = list(Run.open(str(tmp_path / "run")).read_shards("round-1/critique", "solutions", Solution))
-    assert {step.label for solution in solutions for step in solution.steps} == {"correct"}
+    replies = Run.open(str(tmp_path / "run")).read_shards("round-1/critique", "replies", JudgeReply)
+    assert {reply.verdict for reply in replies} == {"correct"}
 
 
 @pytest.mark.only("sglang")

@@ -1,0 +1,210 @@
+import asyncio
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import pytest
+
+from caspo.critics import factory
+from caspo.critics.judge import JudgeCritic, JudgeReply
+from caspo.critics.protocol import review, written_step
+from caspo.engines.protocol import ChatReply, Completion, TokenChoice
+from caspo.recipe.load import build_recipe
+from caspo.records import Pair, Problem, Solution, Trace
+from caspo.stages.critique import critique
+from caspo.stages.pair import pair
+from caspo.stages.run import Run
+from caspo.store.artifacts import Store
+from tests.scripted import scripted_solver, solution_of
+
+PROBLEM = Problem("p", "What is 3 + 4?", "7")
+FLAWED = "3 + 3 = 6\n6 + 1 = 99\n\\boxed{99}"
+
+
+def finds_99(step):
+    return "Verdict: wrong" if "99" in step else "Verdict: correct"
+
+
+class ScriptedJudge:
+    """With no `choices` it is like a judge at a URL."""
+
+    def __init__(self, verdict=finds_99, correction="6 + 1 = 7", longest=10_000, choices=(), cut_off=False):
+        self.verdict, self.correction, self.longest = verdict, correction, longest
+        self.choices, self.cut_off = list(choices), cut_off
+        self.prompts, self.openings = [], []
+
+    async def reply(self, messages, max_tokens):
+        prompt = messages[-1]["content"]
+        if len(prompt) > self.longest:
+            return None
+        self.prompts.append(prompt)
+        text = self.correction if "should have written" in prompt else self.verdict(prompt.partition("New step:")[2])
+        return ChatReply(text, self.cut_off)
+
+    async def continue_reply(self, messages, begun, max_tokens, stop):
+        self.openings.append(begun)
+        return self.choices if len(messages[-1]["content"]) <= self.longest else []
+
+
+def judged(codec, judge, text=FLAWED, *overrides, problem=PROBLEM, alternative=None):
+    """Two samples with this text are reviewed. Returns the steps of the first, and the replies about it."""
+    solver = scripted_solver(codec, {}, *overrides)
+    critic, solution = JudgeCritic(problem, judge, codec, solver.recipe), solution_of(solver, text)
+    if alternative:
+        last = replace(solution.steps[-1], alternative=written_step(alternative, True, codec, solver.recipe.steps))
+        solution = replace(solution, steps=[*solution.steps[:-1], last])
+
+    async def both():
+        return await asyncio.gather(*(review(critic, replace(solution, sample=number), True) for number in (0, 1)))
+
+    return asyncio.run(both())[0].steps, [reply for reply in critic.replies if reply.sample == 0]
+
+
+def labels(steps):
+    return [step.label for step in steps]
+
+
+def test_the_judge_stops_at_the_first_wrong_step_and_is_asked_each_thing_once(tiny_codec):
+    judge = ScriptedJudge(correction="6 + 1 = 7\nAnd so on.")
+    steps, replies = judged(tiny_codec, judge)
+    assert labels(steps) == ["correct", "wrong", None]
+    assert steps[1].correction.text == "6 + 1 = 7\n"
+    assert len(judge.prompts) == 3
+    assert replies == [
+        JudgeReply("p", 0, 0, "step", "Verdict: correct", "correct"),
+        JudgeReply("p", 0, 1, "step", "Verdict: wrong", "wrong"),
+        JudgeReply("p", 0, 1, "correction", "6 + 1 = 7\nAnd so on."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("judge", "note"),
+    [
+        (ScriptedJudge(correction="6 + 1 = 8"), "false calculation"),
+        (ScriptedJudge(correction="So 6 + 1 = 7.\n\nHmm, but", cut_off=True), "critic.judge.max_tokens"),
+    ],
+)
+def test_a_correction_that_is_dropped_leaves_its_reply_and_the_reason(tiny_codec, judge, note):
+    steps, replies = judged(tiny_codec, judge)
+    assert (steps[1].label, steps[1].correction, replies[-1].text) == ("wrong", None, judge.correction)
+    assert note in replies[-1].note
+
+
+@pytest.mark.parametrize(("reasoning", "choices"), [(True, []), (False, [TokenChoice(" wrong", 0.9, "", 0)])])
+def test_a_long_reference_gives_way_to_the_answer_and_a_hopeless_prompt_is_unknown(tiny_codec, reasoning, choices):
+    problem, setting = replace(PROBLEM, solution="Words. " * 500), f"critic.judge.reasoning={reasoning}"
+    judge = ScriptedJudge(longest=1000, choices=choices)
+    assert "wrong" in labels(judged(tiny_codec, judge, FLAWED, setting, problem=problem)[0])
+    assert "The answer is 7" in judge.prompts[0]
+    steps, replies = judged(tiny_codec, ScriptedJudge(longest=10, choices=choices), FLAWED, setting)
+    assert labels(steps) == ["unknown"] * 3 and "does not fit" in replies[0].note
+
+
+@pytest.mark.parametrize(("reasoning", "opening"), [(True, "Let us compute. First\n\nVerdict:"), (False, "Verdict:")])
+def test_on_an_engine_the_verdict_is_read_from_the_token_after_any_reasoning(tiny_codec, reasoning, opening):
+    judge = ScriptedJudge(lambda _: "Let us compute. First", choices=[TokenChoice(" Yes", 0.75, " No", 0.2)])
+    steps, (reply,) = judged(tiny_codec, judge, "\\boxed{7}", f"critic.judge.reasoning={reasoning}")
+    assert (labels(steps), reply.text, reply.probability) == (["correct"], opening + " Yes", 0.75)
+    assert (judge.openings, len(judge.prompts)) == ([opening], reasoning)
+
+
+def test_where_the_tokens_name_no_verdict_the_reasoning_is_read(tiny_codec):
+    judge = ScriptedJudge(choices=[TokenChoice(" We", 0.75, " The", 0.2)])
+    assert labels(judged(tiny_codec, judge)[0]) == ["correct", "wrong", None]
+
+
+def test_a_judge_whose_tokens_contradict_its_reasoning_has_no_verdict(tiny_codec):
+    judge = ScriptedJudge(choices=[TokenChoice(" correct", 0.75, " wrong", 0.2)])
+    assert labels(judged(tiny_codec, judge)[0]) == ["correct", "unknown", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "text", "expected"),
+    [
+        ("correct", "3 + 3 = 6\n\\boxed{6}", ["correct", "wrong"]),
+        ("correct", "3 + 3 = 6\nThe answer is 6.", ["correct", "wrong"]),
+        ("correct", "\\boxed{6}\nDone.", ["wrong", None]),
+        ("correct", "First \\boxed{6}\nThen \\boxed{7}", ["correct", "correct"]),
+        ("correct", "Let me see\nI give up", ["correct", "unknown"]),
+        ("wrong", "3 + 4 = \\boxed{7}", ["correct"]),
+    ],
+)
+def test_no_verdict_overrules_the_graded_answer(tiny_codec, verdict, text, expected):
+    steps, replies = judged(tiny_codec, ScriptedJudge(lambda _: f"Verdict: {verdict}"), text)
+    assert labels(steps) == expected and not any(step.correction for step in steps)
+    assert [(reply.verdict, bool(reply.note)) for reply in replies] == [
+        (verdict, label != verdict) for label in expected if label
+    ]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "alternative", "label"), [("correct", "\\boxed{8}", "wrong"), ("wrong", "So \\boxed{7}", "correct")]
+)
+def test_nor_does_a_verdict_on_an_alternative(tiny_codec, verdict, alternative, label):
+    judge = ScriptedJudge(lambda _: f"Verdict: {verdict}")
+    (step,), replies = judged(tiny_codec, judge, "\\boxed{7}", alternative=alternative)
+    assert (step.alternative_label, replies[-1].about) == (label, "alternative")
+
+
+@pytest.mark.parametrize(("first", "corrected"), [("3 + 3 = 6", False), ("3 + 3 = 5", True)])
+def test_a_right_solution_is_trained_against_only_for_a_false_calculation(tiny_codec, first, corrected):
+    steps, _ = judged(tiny_codec, ScriptedJudge(lambda _: "Verdict: wrong"), first + "\n\\boxed{7}")
+    assert (steps[0].label, bool(steps[0].correction)) == ("wrong", corrected)
+
+
+class JudgeEngine:
+    """Reasons in a sentence, gives its verdict after the cue, and corrects a 99 usefully and a 98 not."""
+
+    context_length = 10_000
+
+    def __init__(self, codec):
+        self.codec, self.generated = codec, 0
+
+    async def generate(self, request):
+        asked = self.codec.decode(request.prompt_ids).partition("New step:")[2]
+        if "should have written" in asked:
+            text = "Sure! Here is the corrected step:\n\n" + ("6 + 1 = 7" if "99" in asked else "6 + 2 = 8")
+        elif asked.endswith("Verdict:"):
+            text = " no" if "= 9" in asked else " yes"
+        else:
+            text = "Let me see."
+        ids = [*self.codec.encode(text), self.codec.end_id]
+        self.generated += len(ids)
+        return Completion(Trace(ids, *([value] * len(ids) for value in (0.1, -0.1, 5, -3.0))), "end")
+
+
+def test_the_stage_opens_the_judge_and_then_the_policy_and_keeps_replies_tails_and_the_count_of_tokens(
+    tiny_model, tiny_codec, tmp_path, monkeypatch
+):
+    solver = scripted_solver(tiny_codec, {"3 + 3 = 6\n6 + 1 = 7\n\\boxed{7}": 1, "3 + 3 = 6\n6 + 2 = 8\n\\boxed{8}": 1})
+    engines, events = {"policy": solver.policy.engine, "judge": JudgeEngine(tiny_codec)}, []
+
+    @asynccontextmanager
+    async def open_engine(codec, settings, role="policy"):
+        events.append(f"open {role}")
+        yield engines[role]
+        events.append(f"close {role}")
+
+    monkeypatch.setattr(factory, "open_engine", open_engine)
+    settings = ["steps.delimiter=line", "pairs.tails=true", "critic.kind=judge", f"critic.judge.model={tiny_model}"]
+    run = Run(build_recipe({"model": str(tiny_model)}, settings, "test"), Store(str(tmp_path)))
+    with run.store.job("prepare", {}).drafting() as draft:
+        draft.write("train", [PROBLEM])
+    with run.store.job("round-0/validate", {}).drafting() as draft:
+        draft.stats = {"accepted": True}
+    with run.store.job("round-1/generate/shard-0", {}).drafting() as draft:
+        texts = [FLAWED, FLAWED.replace("99", "98")]
+        draft.write("solutions", [replace(solution_of(solver, text), sample=n) for n, text in enumerate(texts)])
+        draft.stats = {"solutions": 2}
+    critique(run, 1)
+    pair(run, 1)
+
+    assert events == ["open judge", "close judge", "open policy", "close policy"]
+    (shard,) = run.shards("round-1/critique")
+    assert shard.stats["generated_tokens"] == engines["judge"].generated + engines["policy"].generated
+    assert [labels(each.steps) for each in shard.read("solutions", Solution)] == [["correct", "wrong", None]] * 2
+    notes = [reply.note for reply in shard.read("replies", JudgeReply) if reply.about == "correction"]
+    assert notes == [None, "the policy did not reach the right answer from it"]
+    (made,) = run.store.require("round-1/pair").read("pairs", Pair)
+    assert (made.chosen_text, tiny_codec.decode(made.tail_ids)) == ("6 + 1 = 7\n", "\\boxed{7}")
+    # A stage that was stored before there was such a setting has the same fingerprint.
+    assert "critic.judge.reasoning" not in shard.manifest.settings
