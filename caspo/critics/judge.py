@@ -198,6 +198,6 @@ class JudgeCritic:
                 found = await finished(solver, solution, index, step.correction)
                 steps[index] = replace(step, correction=None if isinstance(found, str) else found)
                 if isinstance(found, str):
-                    key = (solution.sample, index, "correction")
-                    self._replies[key] = replace(self._replies[key], note=found)
+                    proposed = self._replies[solution.sample, index, "correction"]
+                    self._keep(solution, index, "correction", proposed.text, note=found)
         return replace(solution, steps=steps)

@@ -8,6 +8,7 @@ from caspo.critics import factory
 from caspo.critics.judge import JudgeCritic, JudgeReply
 from caspo.critics.protocol import review, written_step
 from caspo.engines.protocol import ChatReply, Completion, TokenChoice
+from caspo.errors import CaspoError
 from caspo.recipe.load import build_recipe
 from caspo.records import Pair, Problem, Solution, Trace
 from caspo.stages.critique import critique
@@ -33,6 +34,7 @@ class ScriptedJudge:
         self.prompts, self.openings = [], []
 
     async def reply(self, messages, max_tokens):
+        assert [message["role"] for message in messages] == ["user"]  # Gemma's template refuses a system turn
         prompt = messages[-1]["content"]
         if len(prompt) > self.longest:
             return None
@@ -208,3 +210,6 @@ def test_the_stage_opens_the_judge_and_then_the_policy_and_keeps_replies_tails_a
     assert (made.chosen_text, tiny_codec.decode(made.tail_ids)) == ("6 + 1 = 7\n", "\\boxed{7}")
     # A stage that was stored before there was such a setting has the same fingerprint.
     assert "critic.judge.reasoning" not in shard.manifest.settings
+    at_once = build_recipe(run.recipe.model_dump(mode="json"), ["critic.judge.reasoning=false"], "test")
+    with pytest.raises(CaspoError, match=r"critic\.judge\.reasoning"):
+        critique(replace(run, recipe=at_once), 1)
