@@ -20,7 +20,7 @@ def promotion(site: Site) -> Any:
             margin: The loss of accuracy that the comparison must rule out. 0.02 is two points.
             rollback: Give the alias back to the former champion instead.
         """
-        # A rollback that was repeated would go back two champions.
+        # A refusal would only be repeated.
         place(control.promote(name=name, margin=margin, rollback=rollback), site.model_copy(update={"retries": 0}))
 
     return caspo_promote

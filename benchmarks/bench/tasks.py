@@ -66,6 +66,6 @@ class Task:
 
 TASKS = {
     "ledger": Task(ledger, small=range(1, 6), rare=range(6, 8), rare_share=0.01, updates=1400, large=range(6, 9)),
-    "sorting": Task(sorting, small=range(2, 6), rare=range(6, 8), rare_share=0.04, updates=300, large=range(6, 8)),
+    "sorting": Task(sorting, small=range(2, 6), rare=range(6, 8), rare_share=0.04, updates=300, large=range(6, 9)),
     "cups": Task(cups, small=range(1, 6), rare=range(6, 9), rare_share=0.01, updates=500, large=range(6, 9)),
 }

@@ -11,7 +11,7 @@ from caspo.annotation.entries import Entry
 from caspo.codec import Codec, user_message
 from caspo.critics.factory import open_reviewer
 from caspo.critics.judge import JudgeReply
-from caspo.data.splits import question_key
+from caspo.data.sameness import question_key
 from caspo.errors import CaspoError
 from caspo.evaluation.grading import rule_named
 from caspo.evaluation.results import attempt_all
@@ -91,7 +91,7 @@ def _scored(entries: list[Entry], recipe: Recipe, codec: Codec) -> Iterator[Anno
                 ids, spans = tokenize(entry.work, codec, recipe.steps)
                 pieces = codec.pieces(ids)
                 answer = rule.extract("".join(pieces))
-                right = bool(problem.answer) and answer is not None and rule.same(problem.answer, answer)
+                right = bool(problem.answer) and rule.grade(problem.answer, "".join(pieces), problem.question)
                 steps, error = [], None
                 if (length := len(prompt_ids) + len(ids)) > engine.context_length:
                     error = f"overlong: it has {length} tokens and the context holds {engine.context_length}"

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from caspo.critics.reference_text import worked_solution
+from caspo.data.backslashes import with_backslashes
 from caspo.data.columns import Values, to_problems
 from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of, usual
 from caspo.data.names import plain
 from caspo.data.rows import Row, as_text, read_rows
+from caspo.data.sameness import question_key
 from caspo.data.sources import load_problems
-from caspo.data.splits import question_key
-from caspo.data.vetting import with_backslashes
 from caspo.errors import CaspoError
 from caspo.recipe.data import Columns, DataSettings
 from caspo.records import Problem
@@ -109,7 +109,7 @@ def _entry(row: Row, number: int, columns: Columns, column: str | None) -> Entry
         values = _without(values, name)
         values = values | {key: None for key, value in usual(values, "solution") if _is_copy(value, work)}
         columns = columns.model_copy(update={"solution": None}) if name == columns.solution else columns
-    (problem,) = to_problems([Row(row.where, values)], columns.model_copy(update={"id": ""}), need_answer=False)
+    (problem,) = to_problems([replace(row, values=values)], columns.model_copy(update={"id": ""}), need_answer=False)
     problem = replace(problem, id=_own_id(row.values, columns) or f"row-{number}")
     if work:
         return Entry(row.where, problem, work, _first_wrong(row.values, work))

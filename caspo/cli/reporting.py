@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import ModelOption, Overrides
+from caspo.errors import CaspoError
 
 RUN_HELP = "The folder or s3:// prefix that was a run's --out."
 
@@ -54,6 +55,8 @@ def annotate(
     from caspo.answering import recipe_for
     from caspo.progress import say
 
+    if critic == "forks":
+        raise CaspoError("Forks label only a model's own greedy solutions. Use --critic rollout, judge or reference.")
     destination = check_destination(findings) if findings else None
     recipe = recipe_for(model, [*(overrides or []), *([f"critic.kind={critic}"] if critic else [])])
     entries = read_entries(file, recipe.data, column, problems, limit, need_answer=bool(critic or samples))

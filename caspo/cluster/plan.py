@@ -137,7 +137,8 @@ def gpus_per_pod(recipe: Recipe) -> dict[str, int]:
         "forks": 0,  # they are tried as solutions are generated
         "reference": 0,
         "rollout": _engine_gpus(recipe.engine),
-        "judge": 0 if judge.url else _engine_gpus(judge.engine),
+        # The policy checks the judge's corrections, once the judge has freed its GPUs.
+        "judge": max(_engine_gpus(recipe.engine), 0 if judge.url else _engine_gpus(judge.engine)),
     }
     return {
         "engine": _engine_gpus(recipe.engine),

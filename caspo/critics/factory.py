@@ -106,6 +106,8 @@ class Reviewer:
 
     async def __call__(self, groups: list[Group], title: str) -> Reviews:
         before, replies = self._generated_tokens, list[JudgeReply]()
+        if self.policy:
+            self.policy.engine.start_afresh()
         if self.recipe.critic.kind == "judge":
             labelled, replies = await self._judge(groups, title)
         else:

@@ -35,6 +35,10 @@ class Engine(Protocol):
 
     async def generate(self, request: Request) -> Completion: ...
 
+    def start_afresh(self) -> None:
+        """Called between shards. An engine that repeats exactly drops whatever would change its rounding."""
+        ...
+
 
 @dataclass
 class CountingEngine:
@@ -49,6 +53,9 @@ class CountingEngine:
         completion = await self.engine.generate(request)
         self.generated_tokens += len(completion.trace)
         return completion
+
+    def start_afresh(self) -> None:
+        self.engine.start_afresh()
 
 
 Messages = list[dict[str, str]]

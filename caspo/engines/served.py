@@ -78,6 +78,9 @@ class ServedEngine:
         self._router = Router(len(replicas), slack=max_in_flight // 8)
         self._weights = weights_mark(codec.folder)
 
+    def start_afresh(self) -> None:
+        """A server's rounding depends on its batches anyway, so its cache is kept."""
+
     async def generate(self, request: Request) -> Completion:
         room = self.context_length - len(request.prompt_ids)
         if room <= 0:

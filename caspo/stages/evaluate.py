@@ -54,6 +54,7 @@ async def _evaluate(run: Run, round_: Round, work: list[tuple[Evaluation, int, d
     async with open_policy(run.model(round_.number), answering_recipe(run, round_)) as policy:
         for evaluation, shard, jobs in work:
             problems = run.shard_of(run.problems(f"test-{evaluation.benchmark}"), shard)
+            policy.engine.start_afresh()
             started = time.monotonic()
             attempts = await attempt_all(policy, problems, list(jobs), f"{evaluation.path('shard')}-{shard}")
             # Strategies run together to share samples, so the time is divided among them.

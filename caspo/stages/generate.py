@@ -130,6 +130,7 @@ async def _generate(run: Run, round_: int, start: Round, jobs: dict[int, Job]) -
             # A budget leaves out the last problems, so every shard needs its share of the first.
             share = run.shard_of(problems, shard) if budget is None else problems[shard :: recipe.shards]
             solve = partial(map_concurrently, work, limit=limit, title=job.path)
+            policy.engine.start_afresh()
             with job.drafting() as draft:
                 _write(run, draft, await within_budget(solve, share, budget, most_solutions * start.solution_tokens))
 

@@ -12,6 +12,7 @@ from caspo.records import Pair
 from caspo.seeds import derive_seed
 from caspo.stages.generate import sampling_settings
 from caspo.stages.history import start_of
+from caspo.stages.naming import is_incidental
 from caspo.stages.run import Run
 from caspo.stages.schedule import problems_of_round
 from caspo.store.artifacts import Artifact, Job, Store
@@ -20,8 +21,6 @@ from caspo.training.launch import on_ranks
 if TYPE_CHECKING:
     from caspo.training.checkpoints import Checkpoints
 
-# These change how the same updates are computed, so a finished round stands when they change.
-_MECHANICS = {"pack_tokens", "device", "gradient_checkpointing", "ranks", "zero", "offload", "checkpoint_minutes"}
 SPARE_PROBLEMS = 1.15  # an online round stops at its budget, and should not run out of problems before that
 
 
@@ -33,8 +32,8 @@ def _paired_rounds(run: Run, round_: int) -> list[Artifact]:
 
 def _job(run: Run, round_: int) -> Job:
     recipe = run.recipe
-    unused = _MECHANICS if recipe.self_taught else _MECHANICS | {"replay"}
-    settings = run.settings("seed", *(f"train.{key}" for key in type(recipe.train).model_fields if key not in unused))
+    keys = [f"train.{key}" for key in type(recipe.train).model_fields if key != "replay" or recipe.self_taught]
+    settings = run.settings("seed", *(key for key in keys if not is_incidental(key)))
     if recipe.online:
         settings |= sampling_settings(run, round_) | run.settings("method", *["ppo"] if recipe.method == "ppo" else [])
     sources = [run.store.require("prepare")] if recipe.online else _paired_rounds(run, round_)

@@ -4,18 +4,19 @@ from collections import Counter
 from statistics import fmean
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caspo.errors import CaspoError
-from caspo.method.baselines import reward, whole_solution_pairs
+from caspo.method.baselines import reward, right_solutions, whole_solution_pairs
 from caspo.recipe.load import build_recipe, load_recipe
 from caspo.records import Pair, Problem, Solution, Step
 from caspo.stages.run import Run
 from tests.loop import sets
 from tests.tiny import EOS, EOT
 
-BASELINES = ["sft-control", "dpo-vp", "grpo", "pure-vr", "simple-rl-zero"]
+BASELINES = ["sft-control", "rejection-sampling", "dpo-vp", "grpo", "pure-vr", "simple-rl-zero", "ppo"]
+WITHOUT_DPO = ("sft-control", "rejection-sampling")
 KINDS = {1: ("end", "7", True), 0: ("end", "8", False), -1: ("length", "7", False)}
 
 
@@ -33,6 +34,32 @@ def test_dpo_vp_prefers_the_longest_best_solution_to_one_of_the_worst(samples, s
         (pair,) = pairs
         assert samples[pair.chosen_ids[0]] == max(samples) and samples[pair.rejected_ids[0]][0] == min(samples)[0]
         assert not list(whole_solution_pairs(solutions, seed, 1, outcomes)) and outcomes["too_long"] == 1
+
+
+def test_rejection_sampling_keeps_each_right_solution_once_unless_the_problem_is_always_solved():
+    samples = {"mixed": [(1, 5), (1, 5), (1, 6), (0, 7), (-1, 8)], "easy": [(1, 5), (1, 6)], "hard": [(0, 7), (-1, 8)]}
+    solutions = [
+        Solution(name, 0, [1], [Step("text", [token], 0.1, 0.9)], *KINDS[score])
+        for name, group in samples.items()
+        for score, token in group
+    ]
+    outcomes = Counter()
+    pairs = [(pair.chosen_ids, pair.rejected_ids) for pair in right_solutions(solutions, 100, outcomes)]
+    assert (pairs, outcomes) == ([([5], []), ([6], [])], {"wrong": 2, "all_alike": 2})
+
+
+@given(st.lists(st.floats(-1, 1), min_size=1, max_size=5), st.floats(0, 1), st.integers(0, 2))
+@settings(derandomize=True, deadline=None, max_examples=30)
+def test_ppos_advantages_are_discounted_sums_of_errors_whatever_the_padding(values, gae_lambda, padding):
+    import torch
+
+    from caspo.training.ppo import advantages
+
+    errors = [after - before for before, after in zip(values, [*values[1:], -0.5], strict=True)]
+    expected = [sum(gae_lambda**far * error for far, error in enumerate(errors[at:])) for at in range(len(values))]
+    padded, mask = torch.tensor([values + [9.0] * padding]), torch.tensor([[1] * len(values) + [0] * padding])
+    found = advantages(padded, torch.tensor([-0.5]), mask, gae_lambda)
+    assert found[0].tolist() == pytest.approx(expected + [0] * padding, abs=1e-5)
 
 
 def test_the_rewards():
@@ -61,9 +88,18 @@ def test_a_baseline_has_the_demos_start_and_one_setting_applies_it_to_another_re
         load_recipe("qwen2.5-math-7b", [f"method={method}"]),
     )
     assert (named.method, named.model, named.sft, named.data.train) == (method, demo.model, demo.sft, demo.data.train)
-    assert applied.generate.samples == (4 if method == "sft-control" else 8)
-    assert (applied.train.dpo_weight, applied.train.nll_weight) == (method != "sft-control", method != "dpo-vp")
+    assert applied.generate.samples == (4 if method in WITHOUT_DPO else 8)
+    assert (applied.train.dpo_weight, applied.train.nll_weight) == (method not in WITHOUT_DPO, method != "dpo-vp")
     assert build_recipe(applied.model_dump(mode="json", exclude_defaults=True), [], "stored") == applied
+
+
+@pytest.mark.parametrize("method", BASELINES)
+def test_naming_another_method_undoes_what_the_first_brought(method, tmp_path):
+    back, demo = load_recipe(method, ["method=caspo"]), load_recipe("demo")
+    assert (back.method, back.train, back.generate.samples) == ("caspo", demo.train, demo.generate.samples)
+    (tmp_path / "mine.yaml").write_text(f"extends: qwen2.5-math-7b\nname: qwen2.5-math-7b\nmethod: {method}")
+    assert load_recipe(str(tmp_path / "mine.yaml"), ["method=caspo"]) == load_recipe("qwen2.5-math-7b")
+    assert build_recipe(load_recipe(method).model_dump(mode="json"), ["method=caspo"], "stored").train == demo.train
 
 
 def test_a_setting_given_beside_the_method_wins_in_any_order(tmp_path):
@@ -79,7 +115,9 @@ def test_a_setting_given_beside_the_method_wins_in_any_order(tmp_path):
         ("sft-control", "train.dpo_weight=1", "no DPO term"),
         ("grpo", "train.batch_size=12", "generate.samples .8. and train.ranks"),
         ("dpo-vp", "generate.temperatures=0", "temperatures over 0"),
-        ("demo", "method=ppo", "'pure-vr' or 'simple-rl-zero'"),
+        ("demo", "method=a2c", "'simple-rl-zero' or 'ppo'"),
+        ("rejection-sampling", "train.dpo_weight=1", "no DPO term"),
+        ("qwen2.5-math-7b", "generate.budget=1000", "cannot hold the tokens of the judge critic"),
     ],
 )
 def test_settings_that_contradict_the_method_are_refused(name, override, message):
@@ -90,8 +128,8 @@ def test_settings_that_contradict_the_method_are_refused(name, override, message
 @pytest.fixture
 def run_method(loop_recipe, warmed, caspo):
     def run(method, *overrides):
-        settings = sets(f"method={method}", "rounds=1", "evaluate.strategies=greedy", *overrides)
-        status, _, error = caspo("run", loop_recipe, "--out", warmed, *settings)
+        options = sets(f"method={method}", "rounds=1", "evaluate.strategies=greedy", *overrides)
+        status, _, error = caspo("run", loop_recipe, "--out", warmed, *options)
         assert status == 0, error
         assert f"Method <b>{method}</b>" in (warmed / "report.html").read_text()
         return Run.open(str(warmed)), json.loads((warmed / "summary.json").read_text())["rounds"][1]
@@ -121,7 +159,7 @@ def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, cas
     assert "labels no steps" in caspo("export", warmed)[2]
 
 
-@pytest.mark.parametrize("method", ["grpo", "pure-vr", "simple-rl-zero"])
+@pytest.mark.parametrize("method", ["grpo", "pure-vr", "simple-rl-zero", "ppo"])
 def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, run_method, warmed, monkeypatch):
     """The tiny model is seldom right, so here it is right whenever it starts by adding."""
     monkeypatch.setattr("caspo.training.online.is_right", lambda codec, _, ids: "+" in codec.decode(ids)[:5])

@@ -28,6 +28,9 @@ COMMON = [
     "train.precision=fp32",
     "train.learning_rate=1e-3",
     "train.batch_size=6",
+    "train.beta=0.1",
+    "train.dpo_weight=1",
+    "train.nll_weight=5",
 ]
 TWO = ["train.ranks=2", "train.pack_tokens=30"]
 
@@ -87,15 +90,28 @@ def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, shimme
     torch.testing.assert_close(logits(spread.fetch()), logits(plain.fetch()), atol=2e-3, rtol=0)
 
 
-@pytest.mark.parametrize(("precision", "zero", "dtype"), [("bf16", 3, torch.bfloat16), ("fp16", 2, torch.float16)])
-def test_half_precision_follows_float32(tmp_path, shimmed, precision, zero, dtype):
+@pytest.mark.parametrize(("precision", "zero"), [("bf16", 3), ("fp16", 2)])
+def test_half_precision_follows_float32(tmp_path, shimmed, precision, zero):
     model = make_model(tmp_path / "untied", "qwen2", tie_word_embeddings=False)
     plain = trained(tmp_path / "plain", model)
     half = trained(tmp_path / "half", model, *TWO, f"train.zero={zero}", f"train.precision={precision}")
     assert column(half, "dpo_loss")[0] == pytest.approx(0.6931, abs=1e-3)
     for key in ("loss", "gradient_norm"):
         assert column(half, key) == pytest.approx(column(plain, key), rel=0.05)
-    assert {tensor.dtype for tensor in weights(half).values()} == {dtype}
+    assert {tensor.dtype for tensor in weights(half).values()} == {torch.float32}
+
+
+@pytest.mark.parametrize("zero", [["train.zero=2"], ["train.zero=3", "train.offload=true"]])
+def test_updates_too_small_for_bf16_are_saved_on_top_of_the_exact_starting_weights(tmp_path, shimmed, model, zero):
+    """So the next round, which starts from what is saved, loses nothing either."""
+    start, slow = load_file(model / "model.safetensors"), "train.learning_rate=5e-7"
+
+    def update(artifact):
+        return torch.cat([(weight - start[name]).flatten() for name, weight in sorted(weights(artifact).items())])
+
+    plain = update(trained(tmp_path / "plain", model, slow))
+    half = update(trained(tmp_path / "half", model, slow, *TWO, *zero, "train.precision=bf16"))
+    assert (half - plain).norm() < 0.25 * plain.norm()
 
 
 def test_training_ended_by_sigterm_and_then_by_kill_resumes_to_the_same_weights(tmp_path, model):
@@ -141,9 +157,10 @@ def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
     assert status == 2 and "rescales or caps its logits" in error
 
 
-def test_an_online_baseline_runs_on_two_ranks(tmp_path, caspo, loop_recipe):
+@pytest.mark.parametrize("method", ["grpo", "ppo"])
+def test_an_online_baseline_runs_on_two_ranks(tmp_path, caspo, loop_recipe, method):
     short = ["sft.problems=0", "data.per_round=4", "generate.max_tokens=8", "evaluate.max_tokens=8"]
-    settings = sets("method=grpo", "rounds=1", "train.batch_size=16", "train.ranks=2", "train.zero=2", *short)
+    settings = sets(f"method={method}", "rounds=1", "train.batch_size=16", "train.ranks=2", "train.zero=2", *short)
     status, _, error = caspo("run", loop_recipe, "--out", tmp_path, *settings)
     assert status == 0, error
     log = Run.open(str(tmp_path)).store.require("round-1/train").stats["log"]

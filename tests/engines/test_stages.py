@@ -8,6 +8,7 @@ import pytest
 
 from caspo.cli.training import stage
 from caspo.codec import Codec
+from caspo.critics.forks import TriedFork
 from caspo.critics.judge import JudgeReply
 from caspo.engines.protocol import Request
 from caspo.models import model_folder
@@ -86,3 +87,19 @@ def test_a_model_saved_by_two_zero_3_ranks_is_the_same_in_sglang(tmp_path, setti
     assert_exact(codec.folder, request, completion)
     with pytest.raises(AssertionError):  # it is the trained weights that were saved
         assert_exact(start, request, completion)
+
+
+def test_forks_take_the_runner_up_of_a_plain_forward_pass(tmp_path, settings):
+    model = make_model(tmp_path / "model", context_length=1024)
+    recipe = {"model": str(model), "sft.problems": 0, "tracking.enabled": False, "critic.kind": "forks"}
+    recipe |= {"critic.forks.limit": 2, "data.per_round": 1, "generate.max_tokens": 6}
+    stages(tmp_path, ("prepare", None), ("validate", 0), settings=recipe | {"engine.kind": "transformers"})
+    stages(tmp_path, ("generate", 1), settings=recipe | {"engine": settings.model_dump()})
+    shard = Store(str(tmp_path / "run")).require("round-1/generate/shard-0")
+    (solution,), (first, _) = shard.read("solutions", Solution), shard.read("forks", TriedFork)
+    ids = [token for step in solution.steps for token in step.token_ids]
+    top = logprobs_of(model, solution.prompt_ids, ids).topk(2)
+    odds = (top.values[:, 1] - top.values[:, 0]).exp()
+    assert ids == top.indices[:, 0].tolist()
+    assert (first.position, first.odds) == (odds.argmax(), pytest.approx(odds.max().item(), abs=1e-3))
+    assert first.runner_up == Codec(model).decode([top.indices[first.position, 1].item()])

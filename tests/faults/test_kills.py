@@ -15,6 +15,7 @@ METHODS = {
     "caspo": sets("sft.problems=12", "train.batch_size=2", "data.validation_size=4", "data.held_out_size=2"),
     "grpo": sets("method=grpo", "sft.problems=0", "generate.max_tokens=8", "evaluate.max_tokens=8", "shards=1"),
 }
+METHODS["ppo"] = [*METHODS["grpo"], *sets("method=ppo")]  # its value model must resume too
 
 
 @pytest.mark.parametrize("method", METHODS)

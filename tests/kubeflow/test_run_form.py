@@ -40,7 +40,9 @@ def test_an_inline_recipe_has_nothing_that_kubernetes_or_argo_would_rewrite():
     ("overrides", "critic"),
     [
         ("critic.kind=judge engine.tensor_parallel=2", 8),
-        ("critic.kind=judge critic.judge.url=http://localhost/v1", 0),
+        ("critic.kind=judge critic.judge.url=http://localhost/v1", 8),
+        ("critic.kind=reference", 0),
+        ("critic.kind=forks", 0),
         ("critic.kind=rollout", 8),
     ],
 )

@@ -52,6 +52,11 @@ class Batch:
         self.waiting: deque[Sequence] = deque()
         self.rows: list[list[Sequence]] = []
 
+    def clear(self) -> None:
+        """Back to an empty table and cache. No sequence may be running."""
+        self.cache = PrefixCache(self.max_tokens // 2)
+        self.table.resize(0, 0, 0)
+
     def add(self, sequence: Sequence) -> None:
         """One that is mostly cached goes first, before others push its prefix out."""
         cached, _ = self.cache.lookup(tuple(sequence.tokens))

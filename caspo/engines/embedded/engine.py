@@ -49,6 +49,9 @@ class EmbeddedEngine:
             self._pump = asyncio.create_task(self._run())
         return await self._results[sequence]
 
+    def start_afresh(self) -> None:
+        self._batch.clear()
+
     def score(self, prompt_ids: list[int], token_ids: list[int]) -> Trace:
         """The trace that generating these tokens would have left."""
         logits = self._batch.runner.logits(prompt_ids + token_ids[:-1], len(token_ids))

@@ -1,0 +1,96 @@
+"""The default recipe on the bench's quickest task, which is pre-trained once and cached."""
+
+import json
+
+import pyarrow.parquet as pq
+import pytest
+
+from benchmarks.bench.pretrain import prepared
+from caspo.recipe.load import build_recipe
+from caspo.stages.run import Run
+from caspo.stages.schedule import Visit, problems_of_round
+from caspo.stages.sequence import run_all
+from caspo.store.artifacts import Store
+
+# The model knows no prompt. The rest only makes the run short: nothing about the method is set.
+SHORT = ["prompt={question}", "data.train_size=500", "data.validation_size=150", "evaluate.strategies=greedy"]
+SHORT += ["generate.max_tokens=64", "evaluate.max_tokens=64", "tracking.enabled=false"]
+
+
+def run_in(folder, *overrides, until=None):
+    task = prepared("sorting")
+    values = {"model": str(task / "model"), "data": {"train": str(task / "train.jsonl")}}
+    run = Run(build_recipe(values, [*SHORT, *overrides], "test"), Store(str(folder)))
+    run_all(run, until)
+    return run
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return run_in(tmp_path_factory.mktemp("default"), "data.train_size=1200", "data.per_round=500")
+
+
+def visits(run, round_):
+    return list(run.read_shards(f"round-{round_}/generate", "visits", Visit))
+
+
+def test_answers_alone_make_the_model_better_on_held_out_problems(run):
+    _, result = json.loads(run.store.backend.read("summary.json"))["results"]
+    assert result["n"] == 500 and result["change"]["difference"] > 0.05 and result["change"]["interval"][0] > 0
+
+
+def test_rounds_take_new_problems_and_then_return_to_those_that_were_not_settled(run):
+    first, second, third = (visits(run, number) for number in (1, 2, 3))
+    assert len({visit.problem_id for visit in first + second + third[:200]}) == 1200
+    assert any(visit.settled for visit in first)
+    waiting = [visit.problem_id for visit in first + second if not visit.settled]
+    assert [visit.problem_id for visit in third[200:]] == waiting[:300]
+
+
+def test_a_round_replays_the_last_rounds_pairs_and_needs_no_critique_stage(run):
+    first, second = (sum(run.store.require(f"round-{number}/pair").stats["pairs"].values()) for number in (1, 2))
+    assert run.store.require("round-2/train").stats["pairs"] == first + second
+    assert not run.store.backend.keys("round-1/critique")
+
+
+def test_the_forks_are_exported_as_steps_and_pairs(run, caspo, tmp_path):
+    assert caspo("export", run.uri, "--out", tmp_path)[0] == 0
+    pairs = pq.read_table(tmp_path / "data" / "pairs.parquet").to_pylist()
+    assert {pair["kind"] for pair in pairs} == {"wrong", "unsure"}
+    assert pq.read_metadata(tmp_path / "data" / "steps.parquet").num_rows == 1500
+    assert "runner-up token in it led to the gold answer" in (tmp_path / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "overrides", [["shards=2"], ["method=rejection-sampling"], ["method=ppo", "train.batch_size=8"]]
+)
+def test_a_budget_of_tokens_is_kept(tmp_path, overrides):
+    small = ["rounds=2", "generate.budget=9000", "data.validation_size=10", "data.held_out_size=2"]
+    run = run_in(tmp_path, *small, *overrides)
+    rounds = json.loads(run.store.backend.read("summary.json"))["rounds"][1:]
+    assert sum(each["generated_tokens"] for each in rounds) == pytest.approx(9000, rel=0.1)
+    if not run.recipe.online:
+        assert not {visit.problem_id for visit in visits(run, 1)} & {
+            each.id for each in problems_of_round(run, 2)[:100]
+        }
+
+
+@pytest.mark.parametrize(
+    ("override", "cause"),
+    [
+        ("generate.max_tokens=5", "cut off before they end. Raise generate.max_tokens (now 5)"),
+        ("data.columns.answer=other", "Only 0 of 10 solutions are right"),
+    ],
+)
+def test_a_run_that_cannot_learn_says_why_before_its_first_round(tmp_path, capsys, override, cause):
+    rows = map(json.loads, (prepared("sorting") / "train.jsonl").read_text().splitlines()[:50])
+    (tmp_path / "mine.jsonl").write_text("\n".join(json.dumps(row | {"other": "0"}) for row in rows))
+    run_in(tmp_path / "run", f"data.train={tmp_path / 'mine.jsonl'}", override, until="generate")
+    said = capsys.readouterr().err
+    assert "This run is unlikely to learn" in said and cause in said
+
+
+def test_a_round_that_only_equals_its_start_is_not_the_best(tmp_path):
+    run = run_in(tmp_path, "rounds=1", "train.learning_rate=1e-12", "data.train_size=20", "data.held_out_size=2")
+    summary = json.loads(run.store.backend.read("summary.json"))
+    assert summary["rounds"][1]["change"]["difference"] == 0 and summary["best_round"] == 0
