@@ -91,7 +91,7 @@ def flex_against_dense(folder: Path, pairs: list[Pair], device: torch.device) ->
     """Relative errors. On a CPU, FlexAttention has no backward pass."""
     cuda, outcomes = device.type == "cuda", []
     for attention in (dense_attention, flex_attention if cuda else partial(flex_attention, kernel=uncompiled_flex)):
-        model = load_trainable(folder, torch.float32, TrainSettings(), 0).to(device)
+        model = load_trainable(folder, torch.float32, TrainSettings(lora=None), 0).to(device)
         with torch.autocast(device.type, torch.bfloat16, enabled=cuda), torch.set_grad_enabled(cuda):
             scores = TreeScorer(model, attention)(model, pack(pairs, list(range(len(pairs)))), device)[:, :2]
         # Centred, since random weights give every token nearly the same log-probability.

@@ -26,16 +26,17 @@ from caspo.policy import Policy, Solver, has_ended
 from caspo.recipe.load import load_recipe
 from caspo.records import Pair, Solution, Span, Trace
 from caspo.seeds import derive_seed
-from caspo.stages.generate import problems_of_round
 from caspo.stages.run import Run
+from caspo.stages.schedule import problems_of_round
 from caspo.stages.sequence import run_stage
 from caspo.store.artifacts import Store
 
 SETTINGS = [
     *("rounds=1", "generate.samples=4", "generate.temperatures=0.7", "pairs.threshold=0.5", "pairs.tails=false"),
     *("train.nll_weight=0", "train.batch_size=16", "train.device=cpu", "engine.device=cpu"),
+    *("critic.kind=reference", "train.learning_rate=1e-4", "train.beta=0.1", "train.dpo_weight=1"),
 ]
-START = ["confidence.step=entropy", "data.validation_size=2", "tracking.enabled=false"]
+START = ["sft.problems=32", "confidence.step=entropy", "data.validation_size=2", "tracking.enabled=false"]
 
 
 def ours(run: Run) -> dict[str, Any]:

@@ -40,7 +40,13 @@ def time_ours(folder: Path, pairs: list[Pair], batch_size: int) -> dict[str, flo
 
     cuda = torch.cuda.is_available()
     settings = TrainSettings(
-        batch_size=batch_size, nll_weight=0, pack_tokens=4096 if cuda else 2048, device="cuda" if cuda else "cpu"
+        batch_size=batch_size,
+        beta=0.1,
+        dpo_weight=1,
+        nll_weight=0,
+        lora=None,
+        pack_tokens=4096 if cuda else 2048,
+        device="cuda" if cuda else "cpu",
     )
     trainer = Trainer(folder, pairs, settings, seed=0)
     if cuda:  # compiling the attention kernel is a fixed cost that a real round would not notice

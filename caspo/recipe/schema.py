@@ -196,6 +196,11 @@ class Recipe(Settings):
         return self.forking or self.method == "rejection-sampling"
 
     @property
+    def needs_right_solutions(self) -> bool:
+        """Only the reference critic can teach a model that never reaches an answer."""
+        return bool(self.rounds) and self.critic_kind != "reference"
+
+    @property
     def round_budget(self) -> int | None:
         return max(self.generate.budget // self.rounds, 1) if self.generate.budget and self.rounds else None
 

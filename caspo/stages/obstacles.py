@@ -78,8 +78,8 @@ def obstacle(counts: Counter[str], limits: dict[str, int]) -> str | None:
         )
     if counts["right"] < HARDLY_ANY * total:
         return (
-            f"Only {counts['right']} of {total} solutions are right, which leaves little to learn from. Check the "
-            "answers with `caspo problems`; then try easier problems, a stronger model or a warm-up (sft.problems)."
+            f"Only {counts['right']} of {total} solutions are right. Check the answers with `caspo problems`; "
+            "then try easier problems, a stronger model or a warm-up (sft.problems)."
         )
     if total - counts["right"] < HARDLY_ANY * total:
         return f"{counts['right']} of {total} solutions are right already. Try harder problems."
@@ -92,7 +92,8 @@ def unknown_verdicts(critic: str, unknown_rate: float) -> str | None:
     return f"The {critic} critic could not judge {unknown_rate:.0%} of the steps. {_UNKNOWN_REMEDIES[critic]}."
 
 
-def without_pairs(unit: str, outcomes: Counter[str], forking: bool) -> str:
+def without_pairs(unit: str, outcomes: Counter[str], forking: bool) -> str | None:
     """What became of a round's steps or problems."""
     wording = _WHY_NO_PAIR | (_WHY_NO_FORK if forking else {})
-    return f"Of its {unit}, {'; '.join(f'{count} {wording[name]}' for name, count in outcomes.most_common() if count)}."
+    fates = [f"{count} {wording[name]}" for name, count in outcomes.most_common() if count]
+    return f"Of its {unit}, {'; '.join(fates)}." if fates else None

@@ -63,12 +63,12 @@ def pair(run: Run, round_: int) -> None:
         pairs = {kind: outcomes[kind] for kind in ("wrong", "unsure")}
         generated = sum((Counter(each.stats) for each in run.shards(f"round-{round_}/generate")), Counter[str]())
         cause = obstacle(generated, run.settings("generate.max_tokens"))
-        if critic and not cause:
-            cause = unknown_verdicts(critic, own["unknown_rate"])
         stop = None
         if not any(pairs.values()):
-            reason = cause or without_pairs("steps" if critic else "problems", outcomes, recipe.forking)
-            stop = f"Round {round_} gave no pairs to train on, so the run ends there. {reason}"
+            fates = without_pairs("steps" if critic else "problems", outcomes, recipe.forking)
+            stop = " ".join(
+                filter(None, [f"Round {round_} gave no pairs to train on, so the run ends there.", cause, fates])
+            )
         draft.stats = own | {
             "pairs": pairs,
             "outcomes": dict(outcomes),
@@ -84,5 +84,9 @@ def pair(run: Run, round_: int) -> None:
         outcomes["too_long"] and f"{outcomes['too_long']} pairs too long",
     ]
     say(f"{job.path}: {'; '.join(str(note) for note in notes if note)}")
-    if cause or stop:
-        say(stop or f"Round {round_} has little to learn from. {cause}")
+    if stop:
+        say(stop)
+    elif cause and recipe.needs_right_solutions:
+        say(f"Round {round_} has little to learn from. {cause}")
+    if critic and (warning := unknown_verdicts(critic, own["unknown_rate"])):
+        say(warning)

@@ -45,7 +45,7 @@ def place_in_a_run(model: str) -> re.Match[str] | None:
 
 def _prepared_for(store: Store, round_: str | None) -> Artifact | None:
     """None unless it is the one that the model of this round, or of the warm-up, came from."""
-    prepared, built_on_it = store.find("prepare"), store.find(f"{round_}/validate" if round_ else "sft")
+    prepared, built_on_it = store.find("prepare"), store.peek(f"{round_}/validate" if round_ else "sft")
     if prepared and built_on_it and built_on_it.manifest.inputs.get("prepare") != prepared.manifest.digest:
         return None
     return prepared

@@ -45,7 +45,7 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
             message += f", {100 * difference:+.1f} points on round {start.number}"
             message += ". That is clearly worse, so nothing will be built on it" * worse
     say(message)
-    if round_ == 0 and run.recipe.rounds:
+    if round_ == 0 and run.recipe.needs_right_solutions:
         limits = run.settings("generate.max_tokens", "evaluate.max_tokens")
         if cause := obstacle(count_attempts(attempts, run.recipe.generate.max_tokens), limits):
             say(f"This run is unlikely to learn. {cause}")

@@ -1,6 +1,6 @@
 # PIPELINE DEFINITION
 # Name: caspo-promote
-# Description: Makes a model's candidate its champion, if validation shows that it is no worse. A refusal fails the run.
+# Description: Makes a model's candidate its champion, if it beats its base and is no worse. A refusal fails the run.
 # Inputs:
 #    margin: float [Default: 0.02]
 #    name: str
@@ -54,8 +54,8 @@ deploymentSpec:
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 8Gi
 pipelineInfo:
-  description: Makes a model's candidate its champion, if validation shows that it
-    is no worse. A refusal fails the run.
+  description: Makes a model's candidate its champion, if it beats its base and is
+    no worse. A refusal fails the run.
   name: caspo-promote
 root:
   dag:

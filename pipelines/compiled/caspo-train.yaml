@@ -4004,7 +4004,7 @@ root:
         parameterType: STRING
       critic:
         defaultValue: ''
-        description: 'Who labels the steps: judge, rollout or reference.'
+        description: 'Who labels the steps: forks, judge, rollout or reference.'
         isOptional: true
         parameterType: STRING
       experiment:

@@ -52,7 +52,7 @@ def test_grade_prints_each_row_in_order_with_correct_set(tmp_path, caspo):
         (["run", "deno"], "one of: demo"),
         (["run", "--set", "round=1"], "Did you mean rounds"),
         (["run", "--set", "data.train=absent.csv"], "absent.csv"),
-        (["run", "--set", "data.train=problems.csv"], "--set sft.problems=0 --set critic.kind=rollout"),
+        (["run", "--set", "data.train=problems.csv"], "run with --set sft.problems=0."),
         (["run", "--out", "problems.csv"], "is a file"),
         (["stage", "train", "--out", "out"], "needs --round"),
         (["stage", "train", "--out", "out", "--round", "1"], "has not been made yet"),
@@ -88,9 +88,9 @@ def test_a_7b_model_fits_four_80_gb_gpus_but_not_one():
     shape, recipe = Shape.of(QWEN_7B), load_recipe("qwen2.5-math-7b")
     assert shape.parameters == pytest.approx(7.61e9, rel=0.002)
     assert (
-        training_bytes(shape, recipe.train)
+        training_bytes(shape, recipe.train, None)
         < 80 * GB
-        < training_bytes(shape, recipe.train.model_copy(update={"ranks": 1}))
+        < training_bytes(shape, recipe.train.model_copy(update={"ranks": 1}), None)
     )
 
 

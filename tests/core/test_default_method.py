@@ -27,7 +27,7 @@ def run_in(folder, *overrides, until=None):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    return run_in(tmp_path_factory.mktemp("default"), "data.train_size=1200", "data.per_round=500")
+    return run_in(tmp_path_factory.mktemp("default"), "data.train_size=1200", "data.per_round=400")
 
 
 def visits(run, round_):
@@ -39,12 +39,13 @@ def test_answers_alone_make_the_model_better_on_held_out_problems(run):
     assert result["n"] == 500 and result["change"]["difference"] > 0.05 and result["change"]["interval"][0] > 0
 
 
-def test_rounds_take_new_problems_and_then_return_to_those_that_were_not_settled(run):
-    first, second, third = (visits(run, number) for number in (1, 2, 3))
-    assert len({visit.problem_id for visit in first + second + third[:200]}) == 1200
-    assert any(visit.settled for visit in first)
-    waiting = [visit.problem_id for visit in first + second if not visit.settled]
-    assert [visit.problem_id for visit in third[200:]] == waiting[:300]
+def test_rounds_take_new_problems_and_then_return_to_those_that_were_not_settled(tmp_path):
+    small = ["rounds=2", "data.train_size=60", "data.per_round=40", "data.validation_size=4"]
+    run = run_in(tmp_path, *small, "critic.forks.min_odds=0.5", until="evaluate")
+    first, second = visits(run, 1), visits(run, 2)
+    assert len({visit.problem_id for visit in first + second[:20]}) == 60
+    assert any(visit.settled for visit in first[:20])
+    assert [visit.problem_id for visit in second[20:]] == [each.problem_id for each in first if not each.settled][:20]
 
 
 def test_a_round_replays_the_last_rounds_pairs_and_needs_no_critique_stage(run):
@@ -57,18 +58,19 @@ def test_the_forks_are_exported_as_steps_and_pairs(run, caspo, tmp_path):
     assert caspo("export", run.uri, "--out", tmp_path)[0] == 0
     pairs = pq.read_table(tmp_path / "data" / "pairs.parquet").to_pylist()
     assert {pair["kind"] for pair in pairs} == {"wrong", "unsure"}
-    assert pq.read_metadata(tmp_path / "data" / "steps.parquet").num_rows == 1500
+    assert pq.read_metadata(tmp_path / "data" / "steps.parquet").num_rows == 1200
     assert "runner-up token in it led to the gold answer" in (tmp_path / "README.md").read_text()
 
 
 @pytest.mark.parametrize(
-    "overrides", [["shards=2"], ["method=rejection-sampling"], ["method=ppo", "train.batch_size=8"]]
+    "overrides",
+    [["shards=2"], ["method=rejection-sampling"], ["method=grpo", "generate.samples=4", "train.batch_size=8"]],
 )
 def test_a_budget_of_tokens_is_kept(tmp_path, overrides):
-    small = ["rounds=2", "generate.budget=9000", "data.validation_size=10", "data.held_out_size=2"]
+    small = ["rounds=2", "generate.budget=6000", "data.validation_size=10", "data.held_out_size=2"]
     run = run_in(tmp_path, *small, *overrides)
     rounds = json.loads(run.store.backend.read("summary.json"))["rounds"][1:]
-    assert sum(each["generated_tokens"] for each in rounds) == pytest.approx(9000, rel=0.1)
+    assert sum(each["generated_tokens"] for each in rounds) == pytest.approx(6000, rel=0.1)
     if not run.recipe.online:
         assert not {visit.problem_id for visit in visits(run, 1)} & {
             each.id for each in problems_of_round(run, 2)[:100]

@@ -111,6 +111,7 @@ def test_a_round_that_gets_worse_is_not_built_on(loop_recipe, warmed):
 def test_a_round_with_no_pairs_ends_the_run_and_says_why(loop_recipe, warmed, caspo):
     status, output, _ = caspo("run", loop_recipe, "--out", warmed, "--set", "generate.max_tokens=3")
     assert status == 0 and "Round 1 gave no pairs" in output and "the critic could not judge" in output
+    assert "24 of 24 solutions are cut off before they end. Raise generate.max_tokens (now 3)" in output
     assert [each["round"] for each in summary_of(warmed)["rounds"]] == [0]
     assert not (warmed / "round-2").exists()
 

@@ -28,7 +28,7 @@ LENGTHS = torch.tensor([len(pair.chosen_ids + pair.tail_ids) for pair in PAIRS])
 
 def settings(**changes):
     usual = {"device": "cpu", "precision": "fp32", "learning_rate": 1e-3, "batch_size": 4, "pack_tokens": 40}
-    return TrainSettings(**usual | changes)
+    return TrainSettings(**usual | {"beta": 0.1, "dpo_weight": 1} | changes)
 
 
 def parts(pair):

@@ -121,7 +121,7 @@ def test_runs_are_paired_only_on_the_same_problems(tmp_path, run):
         assert first.change is None
         assert paired.change["difference"] == pytest.approx(-0.1)
         assert unpaired.other_problems and unpaired.change is None
-    assert comparison.differing_settings(runs)["train.beta"] == [0.1, 0.5, 0.1]
+    assert comparison.differing_settings(runs)["train.beta"] == [1, 0.5, 1]
     assert "1: demo round 1 2: demo round 1" in Page(same, other).words
 
 
