@@ -36,7 +36,13 @@ SETTINGS = [
     *("train.nll_weight=0", "train.batch_size=16", "train.device=cpu", "engine.device=cpu"),
     *("critic.kind=reference", "train.learning_rate=1e-4", "train.beta=0.1", "train.dpo_weight=1"),
 ]
-START = ["sft.problems=32", "confidence.step=entropy", "data.validation_size=2", "tracking.enabled=false"]
+START = [
+    "data.train=word-problems",
+    "sft.problems=32",
+    "confidence.step=entropy",
+    "data.validation_size=2",
+    "tracking.enabled=false",
+]
 
 
 def ours(run: Run) -> dict[str, Any]:

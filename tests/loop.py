@@ -7,7 +7,7 @@ from tests.tiny import make_model
 RECIPE = {
     "extends": "demo",
     "rounds": 2,
-    "data": {"per_round": 12, "validation_size": 24, "held_out_size": 6},
+    "data": {"train": "word-problems", "per_round": 12, "validation_size": 24, "held_out_size": 6},
     "sft": {"problems": 800, "learning_rate": 3e-3, "batch_size": 4},
     "generate": {"samples": 2, "max_tokens": 64, "temperatures": [0.7, 1.0]},
     "critic": {"kind": "reference"},

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from caspo.method.forks import Outcome, closest_call, mend
+from caspo.critics.arithmetic import miscalculates
+from caspo.method.forks import Fork, Graded, closest_call, mend
 from caspo.method.prefixes import common_length
 from caspo.policy import Solver, has_ended
 from caspo.records import Solution, Span, Step, Trace
@@ -21,8 +22,17 @@ class TriedFork:
     right: bool
 
 
-def _row(solver: Solver, outcome: Outcome) -> TriedFork:
-    fork, solution = outcome.fork, outcome.solution
+def _graded(solver: Solver, trace: Trace) -> Graded:
+    end = 0
+    for step in solver.steps(trace):
+        end += len(step.token_ids)
+        if miscalculates(solver.problem.question, step.text):
+            return Graded(trace, right=False, forkable=end)
+    return Graded(trace, solver.is_right(trace.token_ids), forkable=end)
+
+
+def _row(solver: Solver, fork: Fork, outcome: Graded) -> TriedFork:
+    solution = outcome.trace
     return TriedFork(
         problem_id=solver.problem.id,
         position=fork.position,
@@ -43,10 +53,10 @@ def _step_holding(steps: list[Step], position: int) -> tuple[int, int]:
     return index, start
 
 
-def _labelled_right(solver: Solver, steps: list[Step], trace: Trace) -> list[Step]:
+def _labelled_right(solver: Solver, steps: list[Step], greedy: Graded) -> list[Step]:
     """The unsure step's alternative ends at the runner-up, as in the paper, and so costs no tokens."""
     steps = [replace(step, label="correct") for step in steps]
-    if fork := closest_call(trace, solver.recipe.critic.forks.min_odds):
+    if fork := closest_call(greedy, solver.recipe.critic.forks.min_odds):
         index, start = _step_holding(steps, fork.position)
         ids = fork.opening.token_ids
         steps[index] = replace(steps[index], alternative=Span("".join(solver.codec.pieces(ids)[start:]), ids[start:]))
@@ -65,16 +75,17 @@ def _labelled_mended(solver: Solver, steps: list[Step], trace: Trace, right: Tra
 async def review_by_forks(solver: Solver, solution: Solution, trace: Trace) -> tuple[Solution, list[TriedFork]]:
     """The solution must be the greedy one, and `trace` its tokens."""
 
-    async def finish(begun: Trace) -> Trace:
-        if has_ended(solver.codec, begun.token_ids):
-            return begun
-        return begun + (await solver.sample(begun.token_ids)).trace
+    async def finish(path: Trace) -> Graded:
+        if not has_ended(solver.codec, path.token_ids):
+            path += (await solver.sample(path.token_ids)).trace
+        return _graded(solver, path)
 
-    if solution.correct:
-        return replace(solution, steps=_labelled_right(solver, solution.steps, trace)), []
-    tried = await mend(trace, finish, solver.is_right, solver.recipe.critic.forks.limit)
-    if tried and tried[-1].right:
-        steps = _labelled_mended(solver, solution.steps, trace, tried[-1].solution)
+    greedy = _graded(solver, trace)
+    if greedy.right:
+        return replace(solution, steps=_labelled_right(solver, solution.steps, greedy)), []
+    tried = await mend(greedy, finish, solver.recipe.critic.forks.limit)
+    if right := next((outcome.trace for _, outcome in tried if outcome.right), None):
+        steps = _labelled_mended(solver, solution.steps, trace, right)
     else:
         steps = [replace(step, label="unknown") for step in solution.steps]
-    return replace(solution, steps=steps), [_row(solver, outcome) for outcome in tried]
+    return replace(solution, steps=steps), [_row(solver, fork, outcome) for fork, outcome in tried]

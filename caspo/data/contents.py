@@ -5,7 +5,8 @@ import hashlib
 from caspo.data.catalogue import BENCHMARKS, catalogue
 from caspo.data.hub import local_files, on_hub
 from caspo.data.rows import local_path, read_rows
-from caspo.data.sources import GENERATOR, expanded, located, named_copy
+from caspo.data.sources import expanded, located, named_copy
+from caspo.data.word_problems import GENERATED
 from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
 from caspo.store.backend import open_backend
@@ -26,7 +27,7 @@ def identity(source: str) -> str:
 def check_present(source: str, data: DataSettings) -> None:
     """Raises if the source is a file that cannot be read."""
     _, location = named_copy(source, data) or ("", source)
-    if expanded([source], data) != [source] or source in (GENERATOR, *catalogue(data)) or on_hub(location):
+    if expanded([source], data) != [source] or source in (*GENERATED, *catalogue(data)) or on_hub(location):
         return
     try:
         read_rows(location)

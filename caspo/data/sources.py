@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Literal
 
 from caspo.data.catalogue import BENCHMARKS, SUITES, Benchmark, catalogue
 from caspo.data.columns import Values, to_problems
@@ -14,6 +13,7 @@ from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of
 from caspo.data.hub import hub_rows, on_hub
 from caspo.data.rows import SUFFIXES, Row, as_json, read_rows
 from caspo.data.sameness import question_key
+from caspo.data.word_problems import GENERATED, word_problems
 from caspo.errors import CaspoError
 from caspo.recipe.data import Columns, DataSettings
 from caspo.records import Problem
@@ -21,13 +21,11 @@ from caspo.store.backend import open_backend
 
 log = logging.getLogger(__name__)
 
-GENERATOR = "word-problems"
-
 
 def load_problems(source: str, data: DataSettings) -> list[Problem]:
     """The problems of a file, an s3:// URI, a hub id or a name in the catalogue, selected by `data.where`."""
-    if source == GENERATOR:
-        return _generated("train")
+    if source in GENERATED:
+        return word_problems("train", source)
     if source in SUITES and source not in data.benchmarks:
         raise CaspoError(f"{source} is a suite. Give one of its benchmarks: {', '.join(SUITES[source])}.")
     benchmark, rows = _open(source, data, "train")
@@ -97,12 +95,6 @@ def named_copy(source: str, data: DataSettings) -> tuple[str, str] | None:
     return (name, copy) if is_one else None
 
 
-def _generated(part: Literal["train", "test"]) -> list[Problem]:
-    from caspo.data.word_problems import word_problems
-
-    return word_problems(part)
-
-
 def expanded(names: list[str], data: DataSettings) -> list[str]:
     return [part for name in names for part in ([name] if name in data.benchmarks else SUITES.get(name, [name]))]
 
@@ -115,7 +107,7 @@ def _named(name: str, data: DataSettings) -> Benchmark:
 
 
 def _suggestion(name: str, data: DataSettings) -> str:
-    known = [*catalogue(data), *SUITES, GENERATOR]
+    known = [*catalogue(data), *SUITES, *GENERATED]
     close = difflib.get_close_matches(name.lower(), known, n=1)
     return (f"Did you mean {close[0]}? " if close else "") + f"The names are: {', '.join(known)}."
 
@@ -128,8 +120,8 @@ def _test_name(source: str, known: dict[str, Benchmark]) -> str:
 
 
 def _test_set(source: str, data: DataSettings) -> list[Problem]:
-    if source == GENERATOR:
-        return _generated("test")
+    if source in GENERATED:
+        return word_problems("test", source)
     if copy := named_copy(source, data):
         return read_as(*copy, data)
     benchmark, rows = _open(source, data, "test")

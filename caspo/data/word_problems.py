@@ -7,6 +7,8 @@ from caspo.records import Problem
 from caspo.seeds import derive_seed
 
 SIZES = {"train": 4000, "test": 500}
+# Each set's opening totals and its amounts. A 135M model often miscalculates with those of the first.
+GENERATED = {"word-problems": (range(10, 30), range(2, 10)), "easy-word-problems": (range(5, 11), range(2, 7))}
 PEOPLE = ["baker", "farmer", "teacher", "painter", "sailor", "nurse", "pilot", "cook"]
 THINGS = ["apples", "pencils", "stamps", "coins", "marbles", "books", "shells", "cards", "buttons", "candles", "eggs"]
 GAINS = ["buys", "finds", "wins", "is given", "collects"]
@@ -19,10 +21,10 @@ DISTRACTORS = [
 ]
 
 
-def _problem(identifier: str, rng: random.Random) -> Problem:
+def _problem(identifier: str, rng: random.Random, totals: range, possible_amounts: range) -> Problem:
     person, other = rng.sample(PEOPLE, 2)
-    who, things, total = rng.choice(["He", "She"]), rng.choice(THINGS), rng.randint(10, 29)
-    opening, amounts = f"A {person} has {total} {things}.", rng.sample(range(2, 10), 5)
+    who, things, total = rng.choice(["He", "She"]), rng.choice(THINGS), rng.choice(totals)
+    opening, amounts = f"A {person} has {total} {things}.", rng.sample(possible_amounts, 5)
     sentences, lines = [], []
     for amount in amounts[: rng.randint(2, 3)]:
         gain = amount >= total or rng.random() < 0.5
@@ -36,6 +38,6 @@ def _problem(identifier: str, rng: random.Random) -> Problem:
     return Problem(identifier, question, str(total), "\n".join([*lines, f"The answer is \\boxed{{{total}}}."]))
 
 
-def word_problems(part: Literal["train", "test"]) -> list[Problem]:
-    names = [f"word-problems-{part}-{index}" for index in range(SIZES[part])]
-    return [_problem(name, random.Random(derive_seed(name))) for name in names]
+def word_problems(part: Literal["train", "test"], name: str = "word-problems") -> list[Problem]:
+    identifiers = [f"{name}-{part}-{index}" for index in range(SIZES[part])]
+    return [_problem(each, random.Random(derive_seed(each)), *GENERATED[name]) for each in identifiers]

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from caspo.records import Pair, Solution
@@ -44,14 +44,17 @@ def whole_solution_pairs(
         yield Pair(problem_id, "wrong", prompt, *sides, len(prompt), "", chosen.text, rejected.text)
 
 
-def right_solutions(solutions: Iterable[Solution], max_length: int, outcomes: Counter[str]) -> Iterator[Pair]:
+def right_solutions(
+    solutions: Iterable[Solution], is_right: Callable[[Solution], bool], max_length: int, outcomes: Counter[str]
+) -> Iterator[Pair]:
     """Rejection sampling: the distinct right solutions of each problem that is not always solved. None is rejected."""
     for problem_id, group in groupby(solutions, key=lambda solution: solution.problem_id):
         samples = list(group)
-        if len({each.correct for each in samples}) == 1:
+        rights = list(filter(is_right, samples))
+        if len(rights) in (0, len(samples)):
             outcomes["all_alike"] += 1
             continue
-        for ids, right in {tuple(_ids(each)): each for each in samples if each.correct}.items():
+        for ids, right in {tuple(_ids(each)): each for each in rights}.items():
             prompt = right.prompt_ids
             if len(prompt) + len(ids) > max_length:
                 outcomes["too_long"] += 1

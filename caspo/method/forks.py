@@ -3,6 +3,9 @@
 A fork takes the runner-up at one token of a greedy solution. Its odds are the runner-up's probability over the greedy
 token's, times the odds of the path that it leaves. A wrong solution is mended by finishing its likeliest forks until
 one is right. A right solution is unsure where its likeliest fork lies.
+
+A right answer can be luck. So a solution with a step that is known to be false is not right, whatever its answer, and
+it is not forked after that step, since every such fork would keep it.
 """
 
 import heapq
@@ -26,35 +29,34 @@ class Fork:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    fork: Fork
-    solution: Trace
+class Graded:
+    trace: Trace
     right: bool
+    forkable: int  # its tokens up to the end of the first step that is known to be false, or all of them
 
 
-def forks_of(trace: Trace, start: int = 0, odds: float = 1.0) -> Iterator[Fork]:
-    """One at each token from `start`, for a path that has these `odds`."""
-    for position in range(start, len(trace)):
+def forks_of(path: Graded, start: int = 0, odds: float = 1.0) -> Iterator[Fork]:
+    """One at each forkable token from `start`, for a path that has these `odds`."""
+    trace = path.trace
+    for position in range(start, path.forkable):
         yield Fork(trace, position, odds * math.exp(trace.runner_up_logprobs[position] - trace.logprobs[position]))
 
 
-def closest_call(solution: Trace, min_odds: float) -> Fork | None:
+def closest_call(solution: Graded, min_odds: float) -> Fork | None:
     """Where a right solution came nearest to going another way, unless it is sure throughout."""
     fork = max(forks_of(solution), key=lambda each: each.odds)
     return fork if fork.odds >= min_odds else None
 
 
-async def mend(
-    wrong: Trace, finish: Callable[[Trace], Awaitable[Trace]], is_right: Callable[[list[int]], bool], limit: int
-) -> list[Outcome]:
+async def mend(wrong: Graded, finish: Callable[[Trace], Awaitable[Graded]], limit: int) -> list[tuple[Fork, Graded]]:
     """The forks tried, likeliest first, of which only the last can be right. A wrong fork may be forked in turn."""
-    tried: list[Outcome] = []
+    tried: list[tuple[Fork, Graded]] = []
     waiting = list(forks_of(wrong))
     while waiting and len(tried) < limit:
         fork, *waiting = heapq.nlargest(limit, waiting, key=lambda each: each.odds)
-        solution = await finish(fork.opening)
-        tried.append(Outcome(fork, solution, is_right(solution.token_ids)))
-        if tried[-1].right:
+        outcome = await finish(fork.opening)
+        tried.append((fork, outcome))
+        if outcome.right:
             break
-        waiting += forks_of(solution, fork.position + 1, fork.odds)
+        waiting += forks_of(outcome, fork.position + 1, fork.odds)
     return tried

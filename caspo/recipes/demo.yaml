@@ -1,11 +1,11 @@
-# The default method on a laptop: after a short warm-up, a small model learns generated word problems from answers alone.
+# The default method on a laptop: after a short warm-up, a small model learns word problems from answers alone.
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 rounds: 3
 prompt: "{question}"
 data:
-  train: word-problems
+  train: easy-word-problems
   per_round: 280
-  validation_size: 120
+  validation_size: 150
   held_out_size: 300
 steps:
   delimiter: line
@@ -13,8 +13,7 @@ steps:
 confidence:
   step: probability
 sft:
-  problems: 96
-  learning_rate: 1e-4
+  problems: 64
   batch_size: 4
 generate:
   samples: 1  # for the critics that review samples

@@ -2,6 +2,7 @@
 extends: demo
 rounds: 1
 data:
+  train: word-problems
   per_round: 3
   validation_size: 2
   held_out_size: 2

@@ -38,7 +38,8 @@ class _Solved:
 
     @property
     def visit(self) -> Visit:
-        doubted = any(step.alternative for solution in self.solutions for step in solution.steps)
+        steps = (step for solution in self.solutions for step in solution.steps)
+        doubted = any(step.alternative or step.label in ("wrong", "unknown") for step in steps)
         return Visit(self.solutions[0].problem_id, all(each.correct for each in self.solutions) and not doubted)
 
 

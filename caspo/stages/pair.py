@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from caspo.critics.arithmetic import miscalculates
 from caspo.evaluation.metrics import step_auc
 from caspo.method.baselines import right_solutions, whole_solution_pairs
 from caspo.method.confidence import quantile
@@ -45,7 +46,14 @@ def _pair_solutions(run: Run, round_: int, draft: Draft, outcomes: Counter[str])
     path, max_length = run.solutions_path(round_), run.recipe.train.max_length
     solutions = run.read_shards(path, "solutions", Solution)
     if run.recipe.method == "rejection-sampling":
-        draft.write("pairs", right_solutions(solutions, max_length, outcomes))
+        questions = {problem.id: problem.question for problem in run.problems("train")}
+
+        def is_right(solution: Solution) -> bool:
+            """By the same test as a fork."""
+            question = questions[solution.problem_id]
+            return solution.correct and not any(miscalculates(question, step.text) for step in solution.steps)
+
+        draft.write("pairs", right_solutions(solutions, is_right, max_length, outcomes))
     else:
         draft.write("pairs", whole_solution_pairs(solutions, derive_seed(run.recipe.seed, path), max_length, outcomes))
     return {}

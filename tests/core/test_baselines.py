@@ -44,7 +44,10 @@ def test_rejection_sampling_keeps_each_right_solution_once_unless_the_problem_is
         for score, token in group
     ]
     outcomes = Counter()
-    pairs = [(pair.chosen_ids, pair.rejected_ids) for pair in right_solutions(solutions, 100, outcomes)]
+    pairs = [
+        (pair.chosen_ids, pair.rejected_ids)
+        for pair in right_solutions(solutions, lambda each: each.correct, 100, outcomes)
+    ]
     assert (pairs, outcomes) == ([([5], []), ([6], [])], {"wrong": 2, "all_alike": 2})
 
 

@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caspo.critics.forks import review_by_forks
-from caspo.method.forks import mend
+from caspo.method.forks import Graded, mend
 from caspo.method.pairs import at_the_fork, build_pairs
 from caspo.records import Solution, Trace
 from tests.scripted import scripted_solver
 
 RIGHT = "So\n3 + 4 = 7\n\\boxed{7}"
 SLIP = "So\n3 + 4 = 8\n\\boxed{8}"
+LUCKY = "So\n3 + 4 = 8\n\\boxed{7}"
 
 
 def reviewed(solver):
@@ -57,6 +58,13 @@ def test_a_fork_of_a_fork_is_paired_where_it_leaves_the_greedy_solution(tiny_cod
     assert tiny_codec.decode(pair.chosen_ids + pair.tail_ids) == RIGHT
 
 
+@pytest.mark.parametrize("greedy", [SLIP, LUCKY])
+def test_a_false_calculation_is_mended_and_never_kept_whatever_the_answer(tiny_codec, greedy):
+    solver = scripted_solver(tiny_codec, {SLIP: 0.4, LUCKY: 0.4, RIGHT: 0.1} | {greedy: 0.5})
+    _, tried, (pair,) = reviewed(solver)
+    assert (len(tried), pair.kind, pair.chosen_text) == (1, "wrong", "3 + 4 = 7\n")
+
+
 def test_a_solution_that_no_fork_mends_is_unknown_and_costs_no_more_than_the_limit(tiny_codec):
     solver = scripted_solver(tiny_codec, {"Then\n\\boxed{9}": 0.55, SLIP: 0.3, RIGHT: 0.15}, "critic.forks.limit=1")
     solution, tried, pairs = reviewed(solver)
@@ -80,9 +88,9 @@ def test_forks_are_distinct_and_come_in_the_order_of_their_odds(odds, limit):
     greedy = Trace([0] * len(odds), [0.0] * len(odds), [0.0] * len(odds), [1] * len(odds), list(map(math.log, odds)))
 
     async def finish(begun):
-        return begun + greedy[len(begun) :]
+        return Graded(begun + greedy[len(begun) :], False, len(odds))
 
-    tried = asyncio.run(mend(greedy, finish, lambda ids: False, limit))
+    tried = asyncio.run(mend(Graded(greedy, False, len(odds)), finish, limit))
     subsets = [[each for at, each in enumerate(odds) if number >> at & 1] for number in range(1, 2 ** len(odds))]
-    assert [each.fork.odds for each in tried] == pytest.approx(sorted(map(math.prod, subsets), reverse=True)[:limit])
-    assert len({tuple(each.solution.token_ids) for each in tried}) == len(tried)
+    assert [fork.odds for fork, _ in tried] == pytest.approx(sorted(map(math.prod, subsets), reverse=True)[:limit])
+    assert len({tuple(outcome.trace.token_ids) for _, outcome in tried}) == len(tried)
