@@ -48,7 +48,9 @@ def setting(finished, loop_recipe, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_USERNAME", "user")
     with judge_server(verdict) as judge:
         options = sets(
-            *(f"model={finished.model(0)}", "data.train=problems.jsonl", "sft.problems=0", "rounds=1", "shards=2"),
+            *(f"model={finished.model(0)}", "data.train=problems.jsonl", "rounds=1", "shards=2"),
+            # A warm-up that changes next to nothing leaves a model to register, even if the round gains nothing.
+            *("sft.problems=2", "sft.learning_rate=1e-7"),
             *("data.per_round=6", "critic.kind=judge", f"critic.judge.url=http://127.0.0.1:{judge.server_port}/v1"),
         )
 
