@@ -65,7 +65,8 @@ def cautions(evidence: Evidence) -> Iterator[str]:
         if not each["accepted"]:
             why = _in_words(each["change"]) + " on" if tone(each["change"]) == "worse" else "far fewer answers than"
             yield f"Round {each['round']} was rejected, and nothing was built on it: {why} round {each['start']}."
-    if blind := [str(each["round"]) for each in evidence.rounds[1:] if each.get("unknown_rate", 0) > MOSTLY_UNKNOWN]:
+    blind = [str(each["round"]) for each in evidence.rounds[1:] if each.get("unknown_rate", 0) > MOSTLY_UNKNOWN]
+    if blind and not evidence.run.recipe.forking:  # there, `unknown` is only a solution that was not mended
         yield f"The critic could not judge most steps in round {', '.join(blind)}. Try another critic.kind."
     number, before, after = evidence.best["round"], evidence.rounds[0]["validation"], evidence.best["validation"]
     greedy = (evidence.result(name, number, "greedy") for name in evidence.benchmarks)

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.bench.pretrain import prepared
 from caspo.recipe.load import build_recipe
+from caspo.report.page import render_report
 from caspo.stages.run import Run
 from caspo.stages.schedule import Visit, problems_of_round
 from caspo.stages.sequence import run_all
@@ -96,3 +97,9 @@ def test_a_round_that_only_equals_its_start_is_not_the_best(tmp_path):
     run = run_in(tmp_path, "rounds=1", "train.learning_rate=1e-12", "data.train_size=20", "data.held_out_size=2")
     summary = json.loads(run.store.backend.read("summary.json"))
     assert summary["rounds"][1]["change"]["difference"] == 0 and summary["best_round"] == 0
+
+
+def test_the_report_does_not_blame_forks_for_solutions_that_they_could_not_mend(run):
+    summary = json.loads(run.store.backend.read("summary.json"))
+    summary["rounds"][1]["unknown_rate"] = 0.8
+    assert "could not judge" not in render_report([(run, summary)])
