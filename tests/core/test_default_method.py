@@ -8,6 +8,7 @@ import pytest
 from benchmarks.bench.pretrain import prepared
 from caspo.recipe.load import build_recipe
 from caspo.report.page import render_report
+from caspo.stages.evaluate import evaluations
 from caspo.stages.run import Run
 from caspo.stages.schedule import Visit, problems_of_round
 from caspo.stages.sequence import run_all
@@ -103,3 +104,11 @@ def test_the_report_does_not_blame_forks_for_solutions_that_they_could_not_mend(
     summary = json.loads(run.store.backend.read("summary.json"))
     summary["rounds"][1]["unknown_rate"] = 0.8
     assert "could not judge" not in render_report([(run, summary)])
+
+
+def test_a_problem_that_fills_the_context_is_left_out_of_paired_differences(tmp_path):
+    rows = (prepared("sorting") / "test.jsonl").read_text().splitlines()[:9]
+    (tmp_path / "quiz.jsonl").write_text("\n".join([*rows, json.dumps({"question": "1" * 300, "answer": "1"})]))
+    run = run_in(tmp_path / "run", "rounds=0", "data.validation_size=2", f"data.test={tmp_path / 'quiz.jsonl'}")
+    (evaluation,) = evaluations(run)
+    assert len(evaluation.scores(run, "greedy")) == 9

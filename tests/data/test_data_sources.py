@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from caspo.cli.problems import problems
 from caspo.data.catalogue import SUITES
-from caspo.data.sources import load_problems, load_test_sets
+from caspo.data.sources import fetch_benchmarks, load_problems, load_test_sets
 from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
 
@@ -107,3 +107,14 @@ def test_the_command_prints_json_lines():
     assert command("code.jsonl", "--benchmark", "cruxeval")[0]["id"] == "s0"
     mapped = command("mine.json", "--set", "data.columns.question=text", "--set", "data.columns.answer=key")
     assert [row["question"] for row in mapped] == ["q1", "q2", "q3"]
+
+
+def test_fetching_replaces_no_file_that_differs(tmp_path):
+    (tmp_path / "source.csv").write_text("question,answer\nWhat is 1 + 1?,2\n")
+    data = DataSettings(benchmarks={"mine": {"source": str(tmp_path / "source.csv")}})
+    for _ in range(2):
+        assert list(fetch_benchmarks(["mine"], str(tmp_path), data)) == [("mine", 1)]
+    (tmp_path / "mine.jsonl").write_text("my own notes")
+    with pytest.raises(CaspoError, match="exists and differs"):
+        list(fetch_benchmarks(["mine"], str(tmp_path), data))
+    assert (tmp_path / "mine.jsonl").read_text() == "my own notes"
