@@ -103,7 +103,7 @@ class Store:
     def __init__(self, location: str, neighbours: Sequence["Store"] = ()) -> None:
         """A result that one of the `neighbours` has, from the same settings and inputs, is copied and not made."""
         self.backend, self.neighbours = open_backend(location), neighbours
-        self.before_new_work: Callable[[], None] = lambda: None
+        self.before_new_work: Callable[[], None] | None = None
         # The digests of the artifacts whose ancestry has been checked, so that each is checked once. None: it was gone.
         self._checked: dict[str, str | None] = {}
 
@@ -182,7 +182,7 @@ class Job:
                 f"{uri} holds a finished result, but {'; '.join(changes[:4]) or 'its inputs have changed'}. "
                 "Choose another --out, or delete that folder to redo the stage."
             )
-        if not found:
+        if not found and self.store.before_new_work:
             self.store.before_new_work()
         return found is not None or self._copied_from_a_neighbour()
 
