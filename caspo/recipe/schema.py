@@ -191,6 +191,11 @@ class Recipe(Settings):
         return self.critic_kind == "forks"
 
     @property
+    def reviews_samples(self) -> bool:
+        """Whether a critic labels sampled solutions, in a stage of its own."""
+        return bool(self.critic_kind) and not self.forking
+
+    @property
     def self_taught(self) -> bool:
         """Whether it learns from whole right solutions of its own, which stay right from round to round."""
         return self.forking or self.method == "rejection-sampling"

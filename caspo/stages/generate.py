@@ -149,7 +149,7 @@ def sampling_settings(run: Run, round_: int) -> dict[str, Any]:
 def generate(run: Run, round_: int) -> None:
     recipe, start = run.recipe, start_of(run, round_)
     settings = sampling_settings(run, round_) | run.settings("shards")
-    if recipe.critic_kind and not recipe.forking:
+    if recipe.reviews_samples:
         settings |= run.settings("pairs.threshold", "pairs.quantile", "pairs.rejected")
     inputs = [run.store.require("prepare"), start.validation, *earlier_generation(run, round_)]
     jobs = {

@@ -72,8 +72,7 @@ class Run:
 
     def solutions_path(self, round_: int) -> str:
         """Where a round's solutions lie, with their labels if they get any."""
-        reviewed = self.recipe.critic_kind and not self.recipe.forking
-        return f"round-{round_}/{'critique' if reviewed else 'generate'}"
+        return f"round-{round_}/{'critique' if self.recipe.reviews_samples else 'generate'}"
 
     def model_artifact(self, round_: int) -> Artifact | None:
         """None for round 0 without SFT, whose model is the recipe's own."""

@@ -40,7 +40,7 @@ def _wanted(recipe: Recipe, name: str) -> bool:
     needs = {
         "sft": recipe.sft.problems,
         "generate": not recipe.online,
-        "critique": recipe.critic_kind and not recipe.forking,
+        "critique": recipe.reviews_samples,
         "pair": not recipe.online,
         "register": recipe.tracking.register_as,
     }
