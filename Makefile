@@ -22,6 +22,7 @@ test-engines test-services test-cluster: test-%: .venv/dev
 	tests/$*/run
 
 test-gpu: .venv/dev
+	$(BIN)/pytest tests/gpu
 	$(BIN)/python benchmarks/gpu.py $(ARGS)
 
 images:  ## REGISTRY=... [TAG=...] [FLAVOUR=cpu]

@@ -12,26 +12,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from caspo.recipe.load import load_recipe
 from caspo.stages.run import Run
 from caspo.stages.sequence import run_stage
-from caspo.store.artifacts import Store
 from tests.loop import sets
-from tests.tiny import make_model, plain_model, random_pairs
+from tests.tiny import make_model
+from tests.train_stage import COMMON, column, logits, ready_to_train, trained, weights
 
-# Trees of unequal size, several micro-batches on each rank, and some rank left with none of its own.
-PAIRS = random_pairs(7)
-COMMON = [
-    "sft.problems=0",
-    "tracking.enabled=false",
-    "train.device=cpu",
-    "train.precision=fp32",
-    "train.learning_rate=1e-3",
-    "train.batch_size=6",
-    "train.beta=0.1",
-    "train.dpo_weight=1",
-    "train.nll_weight=5",
-]
 TWO = ["train.ranks=2", "train.pack_tokens=30"]
 
 
@@ -43,34 +29,6 @@ def model(tmp_path_factory):
 @pytest.fixture
 def shimmed(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("shim")))
-
-
-def ready_to_train(folder, model, *overrides):
-    run = Run(load_recipe("smoke", [f"model={model}", *COMMON, *overrides]), Store(str(folder)))
-    with run.store.job("round-0/validate", {}).drafting() as draft:
-        draft.stats = {"accepted": True}
-    with run.store.job("round-1/pair", {}).drafting() as draft:
-        draft.write("pairs", PAIRS)
-        draft.stats = {"stop": None}
-    return run
-
-
-def trained(folder, model, *overrides):
-    run = ready_to_train(folder, model, *overrides)
-    run_stage(run, "train", 1)
-    return run.store.require("round-1/train")
-
-
-def weights(artifact):
-    return load_file(artifact.fetch() / "model.safetensors")
-
-
-def logits(folder):
-    return plain_model(folder)(torch.tensor([PAIRS[-1].prefix_ids])).logits
-
-
-def column(artifact, key):
-    return [entry[key] for entry in artifact.stats["log"]]
 
 
 @pytest.mark.parametrize(
