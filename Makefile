@@ -13,6 +13,7 @@ test: .venv/dev
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 test-faults test-distributed: test-%: .venv/dev  ## killed processes and full disks; two real DeepSpeed ranks

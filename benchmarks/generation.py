@@ -21,12 +21,12 @@ from typing import Any
 import httpx
 from support.harness import DATA, MODEL, in_new_process, parser_of
 
-from caspo.codec import Codec, user_message
+from caspo.core.records import Problem
 from caspo.engines.protocol import Request
-from caspo.models import model_folder
+from caspo.models.codec import Codec, user_message
+from caspo.models.folders import model_folder
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import PAPER_PROMPT
-from caspo.records import Problem
 
 Timed = tuple[float, list[list[int]]]  # seconds, and each request's tokens
 
@@ -61,7 +61,7 @@ def generate_batch(folder: Path, requests: list[Request]) -> Timed:
     import torch
     from transformers import ContinuousBatchingConfig, GenerationConfig
 
-    from caspo.devices import load_causal_lm
+    from caspo.models.devices import load_causal_lm
 
     model = load_causal_lm(folder, torch.float32, "sdpa")
     sampling = GenerationConfig(do_sample=False, eos_token_id=sorted(Codec(folder).end_ids))

@@ -21,7 +21,7 @@ from on_gpu.memory import estimate_and_peak
 from support.harness import in_new_process, parser_of
 from training import compare
 
-from caspo.devices import release_memory
+from caspo.models.devices import release_memory
 
 CUDA = torch.device("cuda")
 TRAINING_CASES = [

@@ -18,7 +18,7 @@ FORMULA = re.compile(r"\$+((?:\\.|[^$\\])+)\$+|\\\[(.+?)\\\]|\\begin\{align\*?\}
 
 
 def caspo_grader():
-    from caspo.evaluation.grading import rule_named
+    from caspo.grading import rule_named
 
     return rule_named("math").grade
 
@@ -59,7 +59,7 @@ def read_rows(path):
 
 def count_copies(data):
     """Problems that a formula of the question passes, other than one that is the gold's own text."""
-    from caspo.evaluation.grading.calculus import needs_algebra
+    from caspo.grading.calculus import needs_algebra
 
     grade = caspo_grader()
     train = [row["reward_model"]["ground_truth"] for row in read_rows(data / "train" / "math_train_2000.jsonl")]

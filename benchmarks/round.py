@@ -17,17 +17,17 @@ from typing import Any
 
 from support.harness import demo_model, in_new_process, parser_of
 
+from caspo.core.records import Pair, Solution, Span, Trace
+from caspo.core.seeds import derive_seed
 from caspo.critics.protocol import review
-from caspo.critics.reference import ReferenceCritic
+from caspo.critics.reference import ReferenceLabeller
 from caspo.engines.protocol import Request
+from caspo.inference.policy import Policy, Solver, has_ended
 from caspo.method.confidence import least_certain
 from caspo.method.pairs import preference
-from caspo.policy import Policy, Solver, has_ended
 from caspo.recipe.load import load_recipe
-from caspo.records import Pair, Solution, Span, Trace
-from caspo.seeds import derive_seed
-from caspo.stages.run import Run
-from caspo.stages.schedule import problems_of_round
+from caspo.runs.run import Run
+from caspo.runs.schedule import problems_of_round
 from caspo.stages.sequence import run_stage
 from caspo.store.artifacts import Store
 
@@ -59,7 +59,7 @@ def ours(run: Run) -> dict[str, Any]:
 
 def plain_pairs(model: Any, solver: Solver, sample: int) -> list[Pair]:
     recipe, problem, codec, prompt = solver.recipe, solver.problem, solver.codec, solver.prompt_ids
-    critic, steps, pairs = ReferenceCritic(problem, codec, recipe.steps), [], []
+    critic, steps, pairs = ReferenceLabeller(problem, codec, recipe.steps), [], []
 
     def one_step(prefix: list[int], temperature: float) -> Trace:
         seed = derive_seed(problem.id, sample, len(prefix))

@@ -15,17 +15,17 @@ from typing import Any
 
 from support.harness import demo_model, parser_of
 
-from caspo.critics.arithmetic import miscalculates
+from caspo.core.progress import map_concurrently
+from caspo.core.records import Attempt, Problem, text_of
 from caspo.data.splits import at_most
 from caspo.evaluation.metrics import paired_difference, wilson_interval
-from caspo.evaluation.strategies import scored_attempt
-from caspo.policy import Solver, open_policy
-from caspo.progress import map_concurrently
+from caspo.grading.arithmetic import miscalculates
+from caspo.inference.attempts import scored_attempt
+from caspo.inference.policy import Solver, open_policy
 from caspo.recipe.load import build_recipe
 from caspo.recipe.schema import Recipe
-from caspo.records import Attempt, Problem, text_of
-from caspo.stages.history import best_round
-from caspo.stages.run import Run
+from caspo.runs.history import best_round
+from caspo.runs.run import Run
 from caspo.stages.validate import answering_recipe
 
 K = 10

@@ -13,8 +13,8 @@ from typing import Any
 from support.harness import DATA, MODEL, parser_of
 from support.solutions import cut_pairs, reviewed
 
-from caspo.codec import Codec
-from caspo.models import model_folder
+from caspo.models.codec import Codec
+from caspo.models.folders import model_folder
 from caspo.training.packing import tree_size
 
 FLOPS, BANDWIDTH = 312e12, 2.0e12  # of one card: bfloat16 operations, and bytes of memory, a second

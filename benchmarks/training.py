@@ -16,10 +16,10 @@ from typing import Any
 from support.harness import DATA, MODEL, in_new_process, parser_of
 from support.solutions import cut_pairs, reviewed
 
-from caspo.codec import Codec
-from caspo.models import model_folder
+from caspo.core.records import Pair
+from caspo.models.codec import Codec
+from caspo.models.folders import model_folder
 from caspo.recipe.schema import TrainSettings
-from caspo.records import Pair
 
 
 def _measured(started: float) -> dict[str, float]:
@@ -60,7 +60,7 @@ def time_trl(folder: Path, pairs: list[Pair], batch_size: int, at_once: int, pre
     import torch
     from support.trl_peer import trl_trainer
 
-    from caspo.devices import load_causal_lm, release_memory
+    from caspo.models.devices import load_causal_lm, release_memory
     from caspo.training.weights import compute_dtype
 
     cuda = torch.cuda.is_available()

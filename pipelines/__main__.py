@@ -8,8 +8,8 @@ import typer
 
 from caspo.cluster.kubeflow import connect
 from caspo.cluster.site import Site
-from caspo.errors import CaspoError
-from caspo.progress import say
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
 from pipelines.build import compile_all
 
 HERE = Path(__file__).parent

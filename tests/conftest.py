@@ -27,7 +27,7 @@ def tiny_model(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_codec(tiny_model):
-    from caspo.codec import Codec
+    from caspo.models.codec import Codec
 
     return Codec(tiny_model)
 
@@ -43,7 +43,7 @@ def loop_recipe(tmp_path_factory):
 def finished(loop_recipe, tmp_path_factory):
     """A tiny model's whole run."""
     from caspo.recipe.load import load_recipe
-    from caspo.stages.run import Run
+    from caspo.runs.run import Run
     from caspo.stages.sequence import run_all
     from caspo.store.artifacts import Store
 

@@ -3,10 +3,10 @@
 import math
 import random
 
+from caspo.core.records import Problem, Solution, Trace
 from caspo.engines.protocol import Completion
-from caspo.policy import Policy, Solver
+from caspo.inference.policy import Policy, Solver
 from caspo.recipe.load import build_recipe
-from caspo.records import Problem, Solution, Trace
 
 
 class ScriptedEngine:

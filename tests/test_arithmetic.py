@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caspo.critics.arithmetic import calculations
+from caspo.grading.arithmetic import calculations
 
 
 def accuses(text):

@@ -5,9 +5,9 @@ import traceback
 
 import pytest
 
+from caspo.core.errors import CaspoError
 from caspo.engines import endpoint
 from caspo.engines.openai import connect
-from caspo.errors import CaspoError
 from caspo.recipe.critic import JudgeSettings
 from tests.judge import HANG_UP, SILENCE, completion, judge_server
 

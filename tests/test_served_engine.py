@@ -15,14 +15,14 @@ import psutil
 import pytest
 import torch
 
-from caspo.codec import Codec
+from caspo.core.errors import CaspoError
 from caspo.engines import process, served, sglang, vllm, vllm_plugin
 from caspo.engines.endpoint import Endpoint
 from caspo.engines.measure import measure
 from caspo.engines.protocol import Request
 from caspo.engines.routing import Router
-from caspo.engines.weights import UNKNOWN, served_mark, weights_mark
-from caspo.errors import CaspoError
+from caspo.models.codec import Codec
+from caspo.models.marks import UNKNOWN, served_mark, weights_mark
 from caspo.recipe.engine import EngineSettings
 from tests.engines.tiny import make_model
 

@@ -3,8 +3,8 @@
 import random
 from functools import cache
 
+from caspo.core.records import Pair
 from caspo.data.word_problems import word_problems
-from caspo.records import Pair
 
 TEMPLATE = (
     "{{ bos_token }}{% for message in messages %}<|start|>{{ message.role }}\n{{ message.content }}<|eot|>{% endfor %}"

@@ -4,7 +4,7 @@ import torch
 from safetensors.torch import load_file
 
 from caspo.recipe.load import load_recipe
-from caspo.stages.run import Run
+from caspo.runs.run import Run
 from caspo.stages.sequence import run_stage
 from caspo.store.artifacts import Store
 from tests.tiny import plain_model, random_pairs

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import torch
 
-from caspo.codec import Codec
-from caspo.devices import load_causal_lm
 from caspo.engines.embedded import serve
 from caspo.engines.protocol import Request
+from caspo.models.codec import Codec
+from caspo.models.devices import load_causal_lm
 from caspo.recipe.engine import EngineSettings
 
 PROMPT_TOKENS = 128

@@ -8,7 +8,7 @@ import torch
 from tokenizers import Tokenizer, models
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen2Config
 
-from caspo.records import Pair
+from caspo.core.records import Pair
 
 _KEYS = (
     "num_hidden_layers",

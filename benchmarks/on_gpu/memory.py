@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from support.harness import in_new_process
 
-from caspo.codec import model_config
 from caspo.doctor.memory import GB, Shape, training_bytes
+from caspo.models.codec import model_config
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import State

@@ -4,10 +4,10 @@ import argparse
 import re
 from statistics import fmean
 
+from caspo.core.records import Attempt, Problem, text_of
 from caspo.evaluation.metrics import paired_difference
-from caspo.records import Attempt, Problem, text_of
-from caspo.stages.evaluate import evaluations
-from caspo.stages.run import Run
+from caspo.runs.evaluations import evaluations
+from caspo.runs.run import Run
 
 
 def is_well_formed(attempt: Attempt) -> bool:

@@ -39,11 +39,11 @@ def measure(command: list[str]) -> tuple[float, float, float]:
 def demo_model(folder: Path, *overrides: str) -> str:
     """Trains the demo, without its tests, and returns its best model."""
     from caspo.recipe.load import load_recipe
-    from caspo.stages.history import best_round
-    from caspo.stages.run import Run
+    from caspo.runs.history import best_round
+    from caspo.runs.run import Run
     from caspo.stages.sequence import run_all
     from caspo.store.artifacts import Store
 
     run = Run(load_recipe("demo", ["tracking.enabled=false", *overrides]), Store(str(folder)))
-    run_all(run, until="evaluate")
+    run_all(run, validation_only=True)
     return run.model(best_round(run).number)

@@ -3,9 +3,9 @@
 import random
 from typing import Any
 
-from caspo.codec import Codec, user_message
+from caspo.core.records import Pair, Problem
+from caspo.models.codec import Codec, user_message
 from caspo.recipe.schema import PAPER_PROMPT
-from caspo.records import Pair, Problem
 
 
 def reviewed(row: dict[str, Any]) -> list[str]:

@@ -5,11 +5,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from caspo.codec import Codec
-from caspo.devices import load_causal_lm
+from caspo.core.records import Trace
 from caspo.engines.embedded.batch import traces_of
 from caspo.engines.protocol import Request
-from caspo.records import Trace
+from caspo.models.codec import Codec
+from caspo.models.devices import load_causal_lm
 
 
 class PlainModel:

@@ -7,7 +7,7 @@ from datasets import Dataset, disable_progress_bars
 from transformers import AutoTokenizer, PrinterCallback
 from trl import DPOConfig, DPOTrainer
 
-from caspo.records import Pair
+from caspo.core.records import Pair
 
 
 class _OnTokenIds(DPOTrainer):

@@ -3,25 +3,26 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
 from caspo.annotation.entries import Entry
-from caspo.codec import Codec, user_message
-from caspo.critics.factory import open_reviewer
+from caspo.core.errors import CaspoError
+from caspo.core.progress import progress
+from caspo.core.records import Branch, Problem, Solution, Step
+from caspo.critics.critic import critic_of
+from caspo.critics.desk import Desk
 from caspo.critics.judge import JudgeReply
 from caspo.data.sameness import question_key
-from caspo.errors import CaspoError
-from caspo.evaluation.grading import rule_named
 from caspo.evaluation.results import attempt_all
+from caspo.grading import rule_named
+from caspo.inference.policy import open_policy
 from caspo.method.confidence import measure_steps
 from caspo.method.steps import split
-from caspo.models import model_folder
-from caspo.policy import open_policy
-from caspo.progress import progress
+from caspo.models.codec import Codec, user_message
+from caspo.models.folders import model_folder
 from caspo.recipe.schema import Recipe, StepSettings
-from caspo.records import Branch, Problem, Solution, Step
 
 ProblemKey = tuple[str, str]
 
@@ -37,13 +38,13 @@ class Annotated:
     solution: Solution
     error: str | None = None  # why it has no steps
     critic: str | None = None  # the kind that reviewed it
-    replies: list[JudgeReply] = field(default_factory=list)
+    replies: list[JudgeReply] | None = None  # None if its critic keeps none
 
     def _step_row(self, index: int, step: Step) -> dict[str, Any]:
         row = {name: getattr(step, name) for name in ("text", "token_ids", "entropy", "confidence")}
         if self.critic:
             row |= {"label": step.label, "correction": step.correction.text if step.correction else None}
-        if self.critic == "judge":
+        if self.replies is not None:
             names = ("about", "text", "verdict", "probability", "note")
             replies = (reply for reply in self.replies if reply.step == index)
             row["replies"] = [{name: getattr(reply, name) for name in names} for reply in replies]
@@ -118,8 +119,9 @@ async def _reviewed(scored: list[Annotated], recipe: Recipe, codec: Codec) -> li
             problem = each.entry.problem
             groups.setdefault((key_of(problem), problem.solution, tuple(each.solution.prompt_ids)), []).append(each)
     asked = [(group[0].entry.problem, [_ended(each.solution, codec) for each in group]) for group in groups.values()]
-    async with open_reviewer(recipe.model, recipe, 1) as reviewer:
-        reviews = await reviewer(asked, recipe.critic.kind)
+    critic = critic_of(recipe)
+    async with Desk(recipe.model, recipe, 1) as desk:
+        reviews = await critic.review(desk, asked, recipe.critic.kind)
     replies: dict[int, list[JudgeReply]] = {}
     for reply in reviews.replies:
         replies.setdefault(reply.sample, []).append(reply)
@@ -131,7 +133,7 @@ async def _reviewed(scored: list[Annotated], recipe: Recipe, codec: Codec) -> li
             each,
             solution=replace(review, steps=steps),
             critic=recipe.critic.kind,
-            replies=replies.get(review.sample, []),
+            replies=replies.get(review.sample, []) if critic.keeps_replies else None,
         )
     return results
 

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from caspo.critics.reference_text import worked_solution
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.data.backslashes import with_backslashes
 from caspo.data.columns import Values, to_problems
 from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of, usual
@@ -13,9 +14,8 @@ from caspo.data.names import plain
 from caspo.data.rows import Row, as_text, read_rows
 from caspo.data.sameness import question_key
 from caspo.data.sources import load_problems
-from caspo.errors import CaspoError
+from caspo.grading.worked_solutions import worked_solution
 from caspo.recipe.data import Columns, DataSettings
-from caspo.records import Problem
 
 log = logging.getLogger(__name__)
 

@@ -8,15 +8,15 @@ from typing import Any
 
 from caspo.annotation.annotate import Annotated, ProblemKey, key_of
 from caspo.annotation.entries import CLEAN
+from caspo.core.errors import CaspoError
+from caspo.core.records import Branch, Label, Problem
 from caspo.data.rows import local_path
-from caspo.errors import CaspoError
-from caspo.evaluation.grading import rule_named
 from caspo.evaluation.metrics import step_auc
+from caspo.grading import rule_named
 from caspo.method.confidence import confidence_per_step, quantile
 from caspo.method.loops import is_looping
 from caspo.method.voting import tally
 from caspo.recipe.schema import ConfidenceSettings
-from caspo.records import Branch, Label, Problem
 
 # A gold is doubted when this many solutions, and this share of them, agree on another answer, and are
 # no less confident than this quantile of the right solutions.

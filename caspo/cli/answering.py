@@ -7,9 +7,10 @@ import typer
 
 from caspo.cli.options import JsonFlag, ModelOption, Overrides
 from caspo.cli.output import only_results_on_stdout, print_results, print_table
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.recipe import builtin
 
-STRATEGIES = "greedy, cot, self-consistency, adaptive-consistency, deepconf, dipt, cat, avg@K or pass@K"
+STRATEGIES = ", ".join(builtin.STRATEGIES)
 
 
 def solve(
@@ -22,7 +23,7 @@ def solve(
     """Answer one question, with each step's confidence."""
     import asyncio
 
-    from caspo import answering
+    from caspo.inference import answering
 
     recipe = answering.recipe_for(model, [*(overrides or []), f"evaluate.strategies={json.dumps([strategy])}"])
     with only_results_on_stdout():
@@ -48,18 +49,19 @@ def evaluate(
     """Score a model on benchmarks."""
     import asyncio
 
-    from caspo import answering
+    from caspo.core.progress import say
     from caspo.data.sources import load_test_sets
     from caspo.data.splits import at_most
-    from caspo.progress import say
-    from caspo.stages.trained_on import set_apart, training_problems
+    from caspo.evaluation import benchmarks
+    from caspo.inference import answering
+    from caspo.runs.trained_on import set_apart, training_problems
 
     strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
     recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
     sets = {name: at_most(problems, limit) for name, problems in load_test_sets(benchmark, recipe.data).items()}
     sets = set_apart(sets, training_problems(recipe.model))
     with only_results_on_stdout():
-        results = asyncio.run(answering.evaluate(recipe, sets))
+        results = asyncio.run(benchmarks.evaluate(recipe, sets))
     if as_json:
         print(json.dumps(results))
     else:
@@ -77,7 +79,7 @@ def grade(
 ) -> None:
     """Print each row with `correct` set."""
     from caspo.data.rows import as_json, as_text, read_rows
-    from caspo.evaluation.grading import rule_named
+    from caspo.grading import rule_named
 
     checked = []
     for row in read_rows(file):

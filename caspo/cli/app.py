@@ -7,7 +7,7 @@ import sys
 import typer
 
 from caspo.cli import answering, cluster, doctor, problems, registry, reporting, study, training
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 LIST_OPTIONS = {"evaluate": ("--benchmark", "--strategy"), "study": ("--seed",)}
 EXTRAS = {

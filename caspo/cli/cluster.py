@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import Overrides
-from caspo.errors import CaspoError, require_package
+from caspo.core.errors import CaspoError, require_package
 
 RECIPE_HELP = "A shipped recipe's name, a YAML file or an s3:// URI. By default the installation's."
 ENDPOINT_HELP = "The URL of KFP's API. A bearer token comes from KF_PIPELINES_TOKEN."

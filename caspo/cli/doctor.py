@@ -6,7 +6,7 @@ import typer
 
 from caspo.cli.options import Overrides, RecipeArgument
 from caspo.cli.output import print_table
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 
 def doctor(
@@ -25,7 +25,7 @@ def doctor(
     load_recipe(recipe, overrides or [])  # a mistake in it is reported before anything slow is imported
 
     from caspo.doctor.checks import local_gpus, machine_checks, recipe_checks
-    from caspo.stages.start import starting_recipe
+    from caspo.runs.start import starting_recipe
 
     loaded = starting_recipe(recipe, overrides or [])
     here = not gpu_memory and not namespace

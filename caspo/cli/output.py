@@ -27,6 +27,6 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def print_results(results: Iterable[dict[str, Any]]) -> None:
-    from caspo.stages.summary import COLUMNS, result_row
+    from caspo.runs.summary import COLUMNS, result_row
 
     print_table(COLUMNS, map(result_row, results))

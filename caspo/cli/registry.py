@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import JsonFlag
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 MARGIN = 0.02
 MARGIN_HELP = "The loss of accuracy that the comparison must rule out. 0.02 is two points."
@@ -31,10 +31,6 @@ def promote(
         raise CaspoError("--from names the champion to take back. Give --rollback with it.")
     else:
         decision = promotion.promote(name, margin)
-    if as_json:
-        print(json.dumps(asdict(decision)))
-    else:
-        print(f"{decision.outcome.capitalize()}. {decision.reason}")
-        print(f"models:/{name}@champion is " + (f"version {decision.champion}." if decision.champion else "not set."))
+    print(json.dumps(asdict(decision)) if as_json else promotion.in_words(name, decision))
     if decision.outcome == "refused":
         raise typer.Exit(1)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from caspo.cli.options import ModelOption, Overrides
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 RUN_HELP = "The folder or s3:// prefix that was a run's --out."
 
@@ -28,7 +28,7 @@ def export(
 ) -> None:
     """Write a run's annotated steps and its preference pairs as a dataset."""
     from caspo.export.dataset import export_run
-    from caspo.stages.run import Run
+    from caspo.runs.run import Run
 
     print(export_run(Run.open(run), out, force))
 
@@ -52,13 +52,13 @@ def annotate(
     from caspo.annotation.annotate import annotate_entries, sample_answers
     from caspo.annotation.entries import read_entries
     from caspo.annotation.findings import check_destination, describe, find
-    from caspo.answering import recipe_for
-    from caspo.progress import say
+    from caspo.core.progress import say
+    from caspo.inference.answering import recipe_for
 
-    if critic == "forks":
-        raise CaspoError("Forks label only a model's own greedy solutions. Use --critic rollout, judge or reference.")
     destination = check_destination(findings) if findings else None
     recipe = recipe_for(model, [*(overrides or []), *([f"critic.kind={critic}"] if critic else [])])
+    if critic and recipe.forking:
+        raise CaspoError("Forks label only a model's own greedy solutions. Use --critic rollout, judge or reference.")
     entries = read_entries(file, recipe.data, column, problems, limit, need_answer=bool(critic or samples))
     annotated = []
     for each in annotate_entries(entries, recipe, with_critic=bool(critic)):

@@ -24,8 +24,8 @@ def study(
     as_json: JsonFlag = False,
 ) -> None:
     """Run recipes over seeds and compare them. What they share is computed once, and running it again resumes."""
-    from caspo.stages.ownership import check_study_files
-    from caspo.stages.summary import markdown_table
+    from caspo.core.markdown import markdown_table
+    from caspo.runs.ownership import check_study_files
     from caspo.store.artifacts import Store
     from caspo.store.manifest import FORMAT
     from caspo.study.plan import plan, run_study

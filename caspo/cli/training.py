@@ -7,7 +7,7 @@ import typer
 
 from caspo.cli.options import Overrides, RecipeArgument
 from caspo.cli.output import only_results_on_stdout, print_results
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 OUT_HELP = "A folder or s3:// prefix for everything that the run makes."
 
@@ -18,14 +18,14 @@ def run(
     overrides: Overrides = None,
 ) -> None:
     """Train and evaluate a model by the whole method. Running it again resumes."""
-    from caspo.stages.start import starting_recipe
+    from caspo.runs.start import starting_recipe
 
     loaded = starting_recipe(recipe, overrides or [])
 
-    from caspo.stages.naming import default_folder
-    from caspo.stages.run import Run
+    from caspo.runs.naming import default_folder
+    from caspo.runs.run import Run
+    from caspo.runs.summary import all_results
     from caspo.stages.sequence import run_all
-    from caspo.stages.summary import all_results
     from caspo.store.artifacts import Store
 
     store = Store(out or default_folder(recipe, overrides or []))
@@ -60,10 +60,10 @@ def stage(
     shard: Annotated[float | None, typer.Option(metavar="N", help="Only this shard, counted from 0.")] = None,
 ) -> None:
     """Run one stage, as a pipeline task does."""
-    from caspo.stages.ownership import claim
-    from caspo.stages.run import Run
+    from caspo.runs.ownership import claim
+    from caspo.runs.run import Run
+    from caspo.runs.start import starting_recipe
     from caspo.stages.sequence import run_stage
-    from caspo.stages.start import starting_recipe
     from caspo.store.artifacts import Store
 
     staged = Run(starting_recipe(recipe, overrides or []), Store(out), _whole("--shard", shard))

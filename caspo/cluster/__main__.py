@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from caspo.cluster import steps
 from caspo.cluster.plan import Form, resolve
 from caspo.cluster.site import Site
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -47,9 +47,12 @@ def close(run_id: str) -> None:
 @app.command()
 def promote(name: str, margin: float, rollback: bool) -> None:
     """A pipeline cannot leave a flag out, so `rollback` comes as true or false."""
-    from caspo.cli import registry
+    from caspo.registry import promotion
 
-    registry.promote(name, margin, rollback)
+    decision = promotion.roll_back(name, None) if rollback else promotion.promote(name, margin)
+    print(promotion.in_words(name, decision))
+    if decision.outcome == "refused":
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import kfp_server_api as api
 from urllib3.exceptions import HTTPError
 
-from caspo.errors import CaspoError
-from caspo.progress import say
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
 
 Result = TypeVar("Result")
 ENDED = ("SUCCEEDED", "FAILED", "SKIPPED", "CANCELED")

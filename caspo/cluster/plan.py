@@ -8,13 +8,14 @@ from typing import Any
 import yaml
 
 from caspo.cluster.site import Site
-from caspo.errors import CaspoError
-from caspo.models import located, model_card
+from caspo.core.errors import CaspoError
+from caspo.critics.critic import critic_of
+from caspo.models.folders import located, model_card
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.load import build_recipe, load_recipe, merge
 from caspo.recipe.schema import Recipe
-from caspo.stages.naming import deciding_settings
-from caspo.stages.start import trained_with
+from caspo.runs.naming import deciding_settings
+from caspo.runs.start import trained_with
 from caspo.store.manifest import digest_of
 
 MAX_ROUNDS = 6  # a KFP loop cannot wait for its previous turn, so the pipeline spells out this many
@@ -78,8 +79,8 @@ def _spread(key: str, engine: EngineSettings, gpus: int) -> str:
 
 def _on_gpus(recipe: Recipe, gpus: int) -> list[str]:
     settings = [_spread("engine", recipe.engine, gpus), f"train.ranks={gpus}"]
-    if recipe.critic.kind == "judge":
-        settings.append(_spread("critic.judge.engine", recipe.critic.judge.engine, gpus))
+    if own := critic_of(recipe).own_model():
+        settings.append(_spread(own.engine_key, own.engine, gpus))
     if gpus > 1 and not recipe.train.zero:
         settings.append("train.zero=3")
     return settings
@@ -132,18 +133,11 @@ def _engine_gpus(engine: EngineSettings) -> int:
 
 
 def gpus_per_pod(recipe: Recipe) -> dict[str, int]:
-    judge = recipe.critic.judge
-    critics = {
-        "forks": 0,  # they are tried as solutions are generated
-        "reference": 0,
-        "rollout": _engine_gpus(recipe.engine),
-        # The policy checks the judge's corrections, once the judge has freed its GPUs.
-        "judge": max(_engine_gpus(recipe.engine), 0 if judge.url else _engine_gpus(judge.engine)),
-    }
+    of_critic = critic_of(recipe).engines() if recipe.critic_kind else []
     return {
         "engine": _engine_gpus(recipe.engine),
         "generate": 0 if recipe.online else _engine_gpus(recipe.engine),
-        "critic": critics[recipe.critic_kind] if recipe.critic_kind else 0,
+        "critic": max(map(_engine_gpus, of_critic), default=0),
         "train": 0 if recipe.train.device == "cpu" else recipe.train.ranks,
     }
 

@@ -11,9 +11,9 @@ from urllib3.exceptions import HTTPError
 
 from caspo.cluster.scheduling import check_nodes, check_quota, demands
 from caspo.cluster.site import Site
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
 from caspo.doctor.checks import Check
-from caspo.errors import CaspoError
-from caspo.progress import say
 from caspo.recipe.schema import Recipe
 from caspo.store.backend import open_backend
 
@@ -111,7 +111,7 @@ def _bucket(location: str) -> str:
 
 
 def _mlflow() -> str:
-    from caspo.registry.client import registry
+    from caspo.store.mlflow.client import registry
 
     with registry() as mlflow:
         mlflow.search_experiments(max_results=1)

@@ -6,7 +6,7 @@ from typing import Literal
 import yaml
 from pydantic import NonNegativeInt, ValidationError
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.base import Settings
 
 VARIABLE = "CASPO_SITE"

@@ -6,13 +6,13 @@ from typing import Any
 
 from caspo.cluster.plan import Form, out_of, recipe_file, resolve, task_inputs
 from caspo.cluster.site import Site
-from caspo.progress import say
+from caspo.core.progress import say
 from caspo.recipe.load import load_recipe
-from caspo.stages.run import Run
+from caspo.runs.run import Run
 from caspo.stages.sequence import run_stage
-from caspo.stages.tracking import sent
 from caspo.store.artifacts import Store
 from caspo.store.backend import Backend, open_backend
+from caspo.tracking.sync import sent
 
 
 def _notes(site: Site, run_id: str) -> Backend:

@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 from itertools import dropwhile
 
-from caspo.codec import Codec
-from caspo.critics.arithmetic import miscalculates, numbers
+from caspo.core.records import Problem, Solution, Span, text_of
 from caspo.critics.protocol import written_step
 from caspo.critics.verdicts import without_thinking
-from caspo.evaluation.grading import last_boxed, rule_named
+from caspo.grading import last_boxed, rule_named
+from caspo.grading.arithmetic import miscalculates, numbers
+from caspo.inference.policy import Solver, has_ended
 from caspo.method.steps import split
-from caspo.policy import Solver, has_ended
+from caspo.models.codec import Codec
 from caspo.recipe.schema import StepSettings
-from caspo.records import Problem, Solution, Span, text_of
 
 _UP_TO_A_COLON = r"\b[^:.\n=]{0,80}:(?!\d)[*_]*"
 # Whatever comes before one of these is preamble, however long. The first kind is the surer sign.

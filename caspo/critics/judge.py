@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, get_args
 
-from caspo.codec import Codec
-from caspo.critics.arithmetic import miscalculates
+from caspo.core.records import Label, Messages, Problem, Solution, Span, text_of
 from caspo.critics.corrections import correction_in, finished
 from caspo.critics.protocol import Verdicts
-from caspo.critics.reference_text import worked_solution
 from caspo.critics.verdicts import verdict_in_text, verdict_in_tokens
-from caspo.engines.protocol import Chat, ChatReply, Messages
-from caspo.evaluation.grading import last_boxed, rule_named
-from caspo.policy import Solver, has_ended
+from caspo.engines.protocol import Chat, ChatReply
+from caspo.grading import last_boxed, rule_named
+from caspo.grading.arithmetic import miscalculates
+from caspo.grading.worked_solutions import worked_solution
+from caspo.inference.policy import Solver, has_ended
+from caspo.models.codec import Codec
 from caspo.recipe.schema import Recipe
-from caspo.records import Label, Problem, Solution, Span, text_of
 
 _ROLE = (
     "You check a student's work on a problem, one step at a time. "
@@ -63,7 +63,7 @@ def _quote(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.strip().splitlines())
 
 
-class JudgeCritic:
+class JudgeLabeller:
     """Its corrections are proposals until `confirm` has let the policy finish from them."""
 
     def __init__(self, problem: Problem, chat: Chat, codec: Codec, recipe: Recipe) -> None:

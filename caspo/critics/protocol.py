@@ -1,12 +1,12 @@
-"""What every critic offers, and the review that is built on it."""
+"""What labels the solutions of one problem, and the review that is built on it."""
 
 import asyncio
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from caspo.codec import Codec
+from caspo.core.records import Label, Solution, Span
+from caspo.models.codec import Codec
 from caspo.recipe.schema import StepSettings
-from caspo.records import Label, Solution, Span
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,8 @@ class Verdicts:
     correction: Span | None = None  # for that step
 
 
-class Critic(Protocol):
-    """One critic is made for each problem, so that it can remember what its solutions have in common."""
+class Labeller(Protocol):
+    """One is made for each problem, so that it can remember what its solutions have in common."""
 
     async def label(self, solution: Solution) -> Verdicts: ...
 
@@ -35,8 +35,8 @@ def written_step(text: str, last: bool, codec: Codec, settings: StepSettings) ->
     return Span(text, inside[:-1] if codec.decode(inside[:-1]) == text else alone)
 
 
-async def review(critic: Critic, solution: Solution, check_alternatives: bool) -> Solution:
-    verdicts = await critic.label(solution)
+async def review(labeller: Labeller, solution: Solution, check_alternatives: bool) -> Solution:
+    verdicts = await labeller.label(solution)
     steps = list(solution.steps)
 
     async def mark(index: int, label: Label) -> None:
@@ -44,7 +44,7 @@ async def review(critic: Critic, solution: Solution, check_alternatives: bool) -
         steps[index] = replace(step, label=label, correction=verdicts.correction if label == "wrong" else None)
         if label == "correct" and step.alternative and check_alternatives:
             steps[index] = replace(
-                steps[index], alternative_label=await critic.check(solution, index, step.alternative)
+                steps[index], alternative_label=await labeller.check(solution, index, step.alternative)
             )
 
     await asyncio.gather(*(mark(index, label) for index, label in enumerate(verdicts.labels)))

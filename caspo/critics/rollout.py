@@ -1,11 +1,15 @@
 """A critic that needs only the final answer: a step is wrong if the policy can no longer reach the answer after it."""
 
 import asyncio
+from collections.abc import Callable
+from typing import Any
 
+from caspo.core.records import Label, Problem, Solution, Span, Step
+from caspo.core.seeds import derive_seed
+from caspo.critics.critic import Critic, Reviews
+from caspo.critics.desk import Desk, Group
 from caspo.critics.protocol import Verdicts
-from caspo.policy import Solver
-from caspo.records import Label, Solution, Span, Step
-from caspo.seeds import derive_seed
+from caspo.inference.policy import Solver
 
 LOWEST_TEMPERATURE = 0.7  # colder rollouts would repeat each other
 
@@ -14,7 +18,7 @@ def _ids(steps: list[Step] | list[Span]) -> list[int]:
     return [token for step in steps for token in step.token_ids]
 
 
-class RolloutCritic:
+class RolloutLabeller:
     def __init__(self, solver: Solver, solutions: list[Solution], round_: int) -> None:
         self.solver = solver
         recipe = solver.recipe
@@ -31,7 +35,8 @@ class RolloutCritic:
             return begun if solver.is_right(begun) else None
         sent = 0
         while sent < settings.critic.rollouts:
-            wave = range(sent, sent := min(2 * sent + 2, settings.critic.rollouts))
+            wave = range(sent, min(2 * sent + 2, settings.critic.rollouts))
+            sent = wave.stop
             seeds = [derive_seed(self.seed, *begun, number) for number in wave]
             samples = (solver.sample(begun, self.temperature, settings.generate.top_p, seed) for seed in seeds)
             for rest in await asyncio.gather(*samples):
@@ -65,3 +70,26 @@ class RolloutCritic:
 
     async def check(self, solution: Solution, index: int, step: Span) -> Label:
         return "correct" if await self._reach(_ids(solution.steps[:index]) + step.token_ids) else "wrong"
+
+
+class RolloutCritic(Critic):
+    spends_tokens = uses_policy = True
+    remedy = "It seldom reaches the answer: raise critic.rollouts, or use easier problems"
+
+    def fingerprint(self) -> dict[str, Any]:
+        return self.recipe.values("critic.rollouts")
+
+    def description(self, code: Callable[[str], str]) -> str:
+        return (
+            f"A step is `wrong` if none of {self.recipe.critic.rollouts} continuations after it reached the gold "
+            "answer. Corrections are the model's own steps."
+        )
+
+    async def review(self, desk: Desk, groups: list[Group], title: str) -> Reviews:
+        policy = await desk.keep_open(desk.open_policy)
+        policy.engine.start_afresh()
+
+        def labeller(problem: Problem, solutions: list[Solution]) -> RolloutLabeller:
+            return RolloutLabeller(desk.solver(policy, problem), solutions, desk.round)
+
+        return Reviews(await desk.label(groups, labeller, self.recipe.engine.capacity, title))

@@ -2,8 +2,8 @@
 
 import re
 
+from caspo.core.records import Label
 from caspo.engines.protocol import TokenChoice
-from caspo.records import Label
 
 LEAST_PROBABILITY = 0.5  # a verdict that the judge gives less than this is a guess
 

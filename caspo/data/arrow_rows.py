@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from caspo.core.errors import CaspoError
 from caspo.data.row import MAX_FILE_BYTES, MAX_ROWS, Row, checked_row, too_large
-from caspo.errors import CaspoError
 
 BATCH_ROWS = 256
 

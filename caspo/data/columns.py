@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.data.fields import MISSING, Broken, column_list, lookup, record_in, text_of, usual
 from caspo.data.names import ALL, plain
 from caspo.data.prompts import PROMPTS
@@ -13,9 +15,7 @@ from caspo.data.row import Row
 from caspo.data.solutions import answer_from, check_solution
 from caspo.data.spreadsheets import cut_numbers
 from caspo.data.vetting import vetted
-from caspo.errors import CaspoError
 from caspo.recipe.data import Columns
-from caspo.records import Problem
 
 log = logging.getLogger(__name__)
 

@@ -2,12 +2,12 @@
 
 import hashlib
 
+from caspo.core.errors import CaspoError
 from caspo.data.catalogue import BENCHMARKS, catalogue
 from caspo.data.hub import local_files, on_hub
 from caspo.data.rows import local_path, read_rows
 from caspo.data.sources import expanded, located, named_copy
 from caspo.data.word_problems import GENERATED
-from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
 from caspo.store.backend import open_backend
 from caspo.store.manifest import digest_of, file_hash

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from caspo.core.errors import CaspoError
 from caspo.data.rows import SUFFIXES, Row, collect, local_path, read_rows
-from caspo.errors import CaspoError
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w./-]+)?")
 

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from caspo.core.errors import CaspoError
 from caspo.data import names
 from caspo.data.row import MAX_ROW_CHARACTERS, Number, Row, checked_row, too_deep, too_long
-from caspo.errors import CaspoError
 
 # Files joined end to end leave byte-order marks between rows.
 _NEXT_VALUE = re.compile(r"[^\s,\ufeff]")

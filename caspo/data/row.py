@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Self
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 MAX_FILE_BYTES = 2**30
 MAX_ROWS = 2_000_000

@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from caspo.core.errors import CaspoError
 from caspo.data.json_rows import json_rows
 from caspo.data.row import MAX_FILE_BYTES, MAX_ROWS, Row, as_json, as_text, too_large
 from caspo.data.table_rows import table_rows
-from caspo.errors import CaspoError
 from caspo.store.backend import open_backend
 
 __all__ = ["SUFFIXES", "Row", "as_json", "as_text", "collect", "local_path", "read_rows"]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from caspo.records import Problem
+from caspo.core.records import Problem
 
 _MARKS = {
     "'": "‘’‚‛′ʼ‹›",

@@ -3,10 +3,10 @@
 import logging
 import re
 
+from caspo.core.records import Problem
 from caspo.data.backslashes import with_backslashes
 from caspo.data.fields import Broken
-from caspo.evaluation.grading import last_boxed, rule_named
-from caspo.records import Problem
+from caspo.grading import last_boxed, rule_named
 
 log = logging.getLogger(__name__)
 

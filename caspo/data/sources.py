@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.data.catalogue import BENCHMARKS, SUITES, Benchmark, catalogue
 from caspo.data.columns import Values, to_problems
 from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of
@@ -14,9 +16,7 @@ from caspo.data.hub import hub_rows, on_hub
 from caspo.data.rows import SUFFIXES, Row, as_json, read_rows
 from caspo.data.sameness import question_key
 from caspo.data.word_problems import GENERATED, word_problems
-from caspo.errors import CaspoError
 from caspo.recipe.data import Columns, DataSettings
-from caspo.records import Problem
 from caspo.store.backend import open_backend
 
 log = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
+from caspo.core.seeds import derive_seed
 from caspo.data.sameness import question_key
-from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
-from caspo.records import Problem
-from caspo.seeds import derive_seed
 
 _LAYOUT = re.compile(r"[\s$]|\\[()\[\],;! ]|\\left|\\right|[.?](?!\d)")
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from caspo.core.records import Problem
 from caspo.data import names
 from caspo.data.fields import Broken
 from caspo.data.row import Row
-from caspo.records import Problem
 
 # In any language: #NAME?, #DIV/0!, #ÜBERLAUF!, and the #### of a column that is too narrow.
 _ERROR = re.compile(r"#{3,}|#[¡¿]?[^\W\d][\w/.]*[!?]|#N[/.]?[ABDV]|#GETTING_DATA|Err: ?5\d\d")

@@ -5,9 +5,9 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 
+from caspo.core.errors import CaspoError
 from caspo.data import names
 from caspo.data.row import MAX_ROW_CHARACTERS, Row, too_long
-from caspo.errors import CaspoError
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ import logging
 import re
 from dataclasses import replace
 
+from caspo.core.records import Problem
 from caspo.data.backslashes import lacks_a_backslash, with_backslashes
 from caspo.data.fields import Broken
 from caspo.data.row import Row
 from caspo.data.spreadsheets import check_answer
-from caspo.records import Problem
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import random
 from typing import Literal
 
-from caspo.records import Problem
-from caspo.seeds import derive_seed
+from caspo.core.records import Problem
+from caspo.core.seeds import derive_seed
 
 SIZES = {"train": 4000, "test": 500}
 # Each set's opening totals and its amounts. A 135M model often miscalculates with those of the first.

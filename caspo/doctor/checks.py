@@ -1,6 +1,5 @@
 """Model access, data, context lengths and memory."""
 
-import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
@@ -8,22 +7,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from caspo.codec import context_length, model_config, user_message
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
+from caspo.critics.critic import OwnModel, critic_of
 from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
 from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
 from caspo.engines.factory import engine_kind
-from caspo.errors import CaspoError
-from caspo.models import model_folder
+from caspo.models.codec import context_length, model_config, user_message
+from caspo.models.folders import model_folder
 from caspo.recipe import automatic
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
-from caspo.records import Problem
 from caspo.stages.prepare import check_worked_solutions
 
 MEASURED_PROMPTS = 2000  # from each set
 TEMPLATE_TOKENS = 48  # an allowance for the chat template
-JUDGE_PROMPT_TOKENS = 160
 OLDEST_DRIVER = 580  # for CUDA 13, which SGLang and vLLM need
 
 
@@ -109,21 +108,13 @@ class _Doctor:
             else f"every prompt and its solution fit in {context} tokens"
         )
 
-    def judge_context(self) -> str:
-        judge, folder = self.recipe.critic.judge, model_folder(self.recipe.critic.judge.model, weights=False)
-        context, lengths = _context(folder, judge.engine), self._lengths(folder, self.sets["train"])
-        room = context - sorted(lengths)[len(lengths) // 2] - JUDGE_PROMPT_TOKENS - judge.max_tokens
+    def critic_context(self, own: OwnModel) -> str:
+        folder = model_folder(own.name, weights=False)
+        context, lengths = _context(folder, own.engine), self._lengths(folder, self.sets["train"])
+        room = context - sorted(lengths)[len(lengths) // 2] - own.reserved_tokens
         if room < self.recipe.steps.max_tokens:
-            raise CaspoError(
-                f"The judge's {context} tokens leave no room for a step. "
-                "Lower critic.judge.max_tokens, or choose a judge with a longer context."
-            )
+            raise CaspoError(f"The {self.recipe.critic.kind}'s {context} tokens leave no room for a step. {own.remedy}")
         return f"{context} tokens leave {room} for the reference and the steps of a typical problem"
-
-    def judge_key(self) -> str:
-        judge = self.recipe.critic.judge
-        state = "set" if os.environ.get(judge.api_key_env) else "not set, so no key will be sent"
-        return f"{judge.model} at {judge.url}; {judge.api_key_env} is {state}"
 
     def memory(self, model: str, engine: EngineSettings | None) -> str:
         folder = model_folder(model, weights=False)
@@ -151,7 +142,7 @@ class _Doctor:
 
 def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]:
     """Memory can fail only if `gpu_bytes` says how much one GPU has."""
-    doctor, judge = _Doctor(recipe, gpu_bytes), recipe.critic.judge
+    doctor = _Doctor(recipe, gpu_bytes)
     has_data = doctor.attempt("data", doctor.data)
     if doctor.attempt("model", doctor.model, recipe.model):
         if has_data:
@@ -159,19 +150,19 @@ def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]
         doctor.attempt("engine memory", doctor.memory, recipe.model, recipe.engine)
         if recipe.rounds or recipe.sft.problems:
             doctor.attempt("training memory", doctor.memory, recipe.model, None)
-    if recipe.critic_kind == "judge":
-        if judge.url:
-            doctor.attempt("judge", doctor.judge_key)
-        elif doctor.attempt("judge", doctor.model, judge.model):
+    if kind := recipe.critic_kind:
+        critic = critic_of(recipe)
+        if line := critic.readiness():
+            doctor.checks.append(Check(kind, True, line))
+        if (own := critic.own_model()) and doctor.attempt(kind, doctor.model, own.name):
             if has_data:
-                doctor.attempt("judge context", doctor.judge_context)
-            doctor.attempt("judge memory", doctor.memory, judge.model, judge.engine)
+                doctor.attempt(f"{kind} context", doctor.critic_context, own)
+            doctor.attempt(f"{kind} memory", doctor.memory, own.name, own.engine)
     return doctor.checks
 
 
 def gpus_needed(recipe: Recipe) -> int:
-    judging = recipe.critic_kind == "judge" and not recipe.critic.judge.url
-    engines = [recipe.engine, *([recipe.critic.judge.engine] if judging else [])]
+    engines = [recipe.engine, *(critic_of(recipe).engines() if recipe.critic_kind else [])]
     return max(recipe.train.ranks, *(each.tensor_parallel * each.data_parallel for each in engines if not each.url), 1)
 
 

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from caspo.codec import Codec
-from caspo.engines.protocol import ChatReply, Engine, Messages, Request, TokenChoice
+from caspo.core.records import Messages
+from caspo.engines.protocol import ChatReply, Engine, Request, TokenChoice
+from caspo.models.codec import Codec
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import httpx
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Literal
 
-from caspo.codec import Codec
 from caspo.engines.protocol import Engine
+from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
 
 

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from caspo.core.errors import CaspoError
+from caspo.core.records import Messages
 from caspo.engines.endpoint import Endpoint, Refused, key_from
-from caspo.engines.protocol import Chat, ChatReply, Messages, TokenChoice
-from caspo.errors import CaspoError
+from caspo.engines.protocol import Chat, ChatReply, TokenChoice
 from caspo.recipe.critic import JudgeSettings
 
 # Servers agree on no code for this. The wordings are OpenAI's, vLLM's, SGLang's, llama.cpp's and others'.

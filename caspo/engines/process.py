@@ -19,7 +19,7 @@ from typing import Any
 import httpx
 import yaml
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 HOST = "127.0.0.1"
 START_SECONDS = 1800  # a first start compiles kernels and captures CUDA graphs

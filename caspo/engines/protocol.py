@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from caspo.records import Finish, Trace
+from caspo.core.records import Finish, Messages, Trace
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,6 @@ class CountingEngine:
 
     def start_afresh(self) -> None:
         self.engine.start_afresh()
-
-
-Messages = list[dict[str, str]]
 
 
 @dataclass(frozen=True)

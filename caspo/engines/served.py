@@ -14,16 +14,16 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, Protocol
 
-from caspo.codec import Codec
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
+from caspo.core.records import Finish, Trace
 from caspo.engines import process
 from caspo.engines.endpoint import Endpoint, Refused, key_from
 from caspo.engines.protocol import Completion, Request
 from caspo.engines.routing import Router
-from caspo.engines.weights import UNKNOWN, weights_mark
-from caspo.errors import CaspoError
-from caspo.progress import say
+from caspo.models.codec import Codec
+from caspo.models.marks import UNKNOWN, weights_mark
 from caspo.recipe.engine import EngineSettings
-from caspo.records import Finish, Trace
 
 log = logging.getLogger(__name__)
 
@@ -173,7 +173,7 @@ async def _start(
 
 
 def _resolved(settings: EngineSettings) -> EngineSettings:
-    from caspo.devices import pick_device
+    from caspo.models.devices import pick_device
 
     options = {name.lstrip("-").replace("-", "_"): value for name, value in settings.options.items()}
     for name, value in options.items():

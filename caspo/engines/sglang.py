@@ -3,15 +3,15 @@
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from caspo.codec import Codec
+from caspo.core.errors import CaspoError
+from caspo.core.records import Trace
 from caspo.engines import served
 from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
 from caspo.engines.sglang_plugin import COLUMNS, WEIGHTS
-from caspo.errors import CaspoError
+from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
-from caspo.records import Trace
 
 MARGIN = 5  # SGLang refuses a prompt that leaves fewer spare tokens than this, besides one to generate
 MAX_STOPS = 32

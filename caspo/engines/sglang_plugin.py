@@ -23,7 +23,7 @@ def _sample(sample: Callable[..., Any], runner: Any, output: Any, *args: Any, **
     from sglang.srt.layers.logits_processor import RequestCustomizedInfo, TokenCustomizedInfo
 
     from caspo.engines.measure import measure
-    from caspo.engines.weights import served_mark
+    from caspo.models.marks import served_mark
 
     if output.next_token_logits is None:
         return sample(runner, output, *args, **kwargs)

@@ -3,15 +3,15 @@
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from caspo.codec import Codec
+from caspo.core.records import Trace
 from caspo.engines import served
 from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
 from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, WEIGHTS_OFFSET
-from caspo.engines.weights import UNKNOWN
+from caspo.models.codec import Codec
+from caspo.models.marks import UNKNOWN
 from caspo.recipe.engine import EngineSettings
-from caspo.records import Trace
 
 MAX_STOPS = 4  # vLLM refuses more. Any others still end the completion, which is cut when it arrives.
 

@@ -20,7 +20,7 @@ def register() -> None:
     from vllm.v1.worker.gpu.sample.sampler import Sampler
 
     from caspo.engines.measure import measure
-    from caspo.engines.weights import served_mark
+    from caspo.models.marks import served_mark
 
     if hasattr(Sampler, "caspo_wanted"):  # vLLM may load a plugin twice in one process
         return

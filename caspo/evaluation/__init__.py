@@ -1,1 +1,1 @@
-"""Grading, answering strategies and metrics."""
+"""Runs strategies over problems, and sums their attempts up."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean
 
-from caspo.records import Attempt, Label
+from caspo.core.records import Attempt, Label
 
 Z = 1.959964  # for 95% intervals
 BINS = 10

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from caspo.critics.reference import Reference
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.progress import map_concurrently, say
+from caspo.core.records import Attempt, Branch, Label, Problem, text_of
 from caspo.evaluation.metrics import calibration_error, step_auc, wilson_interval
-from caspo.evaluation.strategies import scored_attempt
-from caspo.policy import Policy, Solver
-from caspo.progress import map_concurrently, say
-from caspo.records import Attempt, Branch, Label, Problem, text_of
+from caspo.grading.reference import Reference
+from caspo.inference.attempts import scored_attempt
+from caspo.inference.policy import Policy, Solver
 from caspo.store.artifacts import Artifact
 
 NAMED = 3  # overlong problems that a message lists

@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 from jinja2 import StrictUndefined, Template
 
-from caspo.codec import user_message
-from caspo.errors import CaspoError
-from caspo.recipe.methods import STEPWISE
-from caspo.records import Pair, Problem
-from caspo.stages.run import Run
+from caspo.core.errors import CaspoError
+from caspo.core.records import Pair, Problem
+from caspo.critics.critic import description_of
+from caspo.models.codec import user_message
+from caspo.runs.run import Run
 from caspo.store.artifacts import Artifact
 from caspo.store.backend import open_backend
 from caspo.store.records import write_rows
@@ -94,7 +94,9 @@ def _card(run: Run, rounds: dict[int, Artifact], counts: dict[str, int]) -> str:
     text = files("caspo.export").joinpath("card.md.jinja").read_text(encoding="utf-8")
     template = Template(text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     stats = {round_: artifact.stats for round_, artifact in rounds.items()}
-    return template.render(recipe=run.recipe, rounds=stats, counts=counts, code=partial(_code, run))
+    code = partial(_code, run)
+    labelling = description_of(run.recipe, code)
+    return template.render(recipe=run.recipe, rounds=stats, counts=counts, code=code, labelling=labelling)
 
 
 def _is_public(run: Run, source: str) -> bool:
@@ -112,7 +114,7 @@ def _code(run: Run, source: str) -> str:
 
 def export_run(run: Run, out: str | None, force: bool) -> str:
     """Exports every round that got as far as its pairs, and returns where the dataset is."""
-    if run.recipe.method not in STEPWISE:
+    if not run.recipe.stepwise:
         raise CaspoError(f"{run.uri} is a {run.recipe.method} run, which labels no steps. Export a caspo run.")
     found = {round_: run.store.find(f"round-{round_}/pair") for round_ in range(1, run.recipe.rounds + 1)}
     rounds = {round_: artifact for round_, artifact in found.items() if artifact}

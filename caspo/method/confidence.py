@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from caspo.core.records import Step, Trace
 from caspo.recipe.schema import ConfidenceSettings
-from caspo.records import Step, Trace
 
 KEPT_BY_SEARCH = 0.95  # the share of right solutions that an `auto` threshold leaves unpruned
 

@@ -13,7 +13,7 @@ import math
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 
-from caspo.records import Trace
+from caspo.core.records import Trace
 
 
 @dataclass(frozen=True)

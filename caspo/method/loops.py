@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from caspo.core.records import Step
 from caspo.method.confidence import wording
-from caspo.records import Step
 
 REPEATS = 3
 SHORTEST_STEP = 8  # characters; "So:" may come any number of times

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Literal
 
+from caspo.core.records import Pair, Solution, Span, Step, text_of
 from caspo.method.prefixes import common_length
 from caspo.recipe.schema import PairSettings
-from caspo.records import Pair, Solution, Span, Step, text_of
 
 Preference = tuple[Literal["wrong", "unsure"], Span, Span]  # kind, chosen, rejected
 

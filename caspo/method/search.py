@@ -14,11 +14,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from caspo.core.records import Branch, Finish, Status, Step, Trace, text_of
 from caspo.method.confidence import confidence_per_step, least_certain, path_confidence, wording
 from caspo.method.loops import is_looping
 from caspo.method.voting import Same, tally
 from caspo.recipe.schema import ConfidenceSettings, SearchSettings
-from caspo.records import Branch, Finish, Status, Step, Trace, text_of
 
 
 class Stepper(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb
 
-from caspo.records import Branch
+from caspo.core.records import Branch
 
 Same = Callable[[str, str], bool]
 

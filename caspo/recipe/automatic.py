@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.schema import LoraSettings, Rate, TrainSettings
 
 Config = dict[str, Any]  # a model's config.json

@@ -1,7 +1,7 @@
 """What all groups of settings share."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -10,6 +10,11 @@ Share = Annotated[float, Field(gt=0, le=1)]
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def optional(default: Any) -> Any:
+    """A setting that is recorded only where it is not at this default, so that runs stored without it still match."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 def has_password(text: str) -> bool:

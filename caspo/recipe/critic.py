@@ -1,11 +1,27 @@
 """Settings for the critic, which says what is wrong in a solution."""
 
-from typing import Literal
+from typing import Annotated
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, NonNegativeInt, PositiveInt
 
-from caspo.recipe.base import Location, Settings, Share
-from caspo.recipe.engine import EngineSettings, Url
+from caspo.core.plugins import names_code
+from caspo.recipe.base import Location, Settings, Share, optional
+from caspo.recipe.builtin import CRITICS
+from caspo.recipe.engine import EngineSettings, Options, Url
+
+
+class CriticTraits:
+    """What a recipe needs to know of its critic. A user's has these defaults, so opening a run runs no user's code."""
+
+    while_generating = False  # it labels greedy solutions by their forks, and has no stage of its own
+    from_worked_solutions = False  # so it needs them, and can teach a model that never reaches an answer
+    spends_tokens = False  # in its own stage, where `generate.budget` cannot hold them
+
+
+def _known_critic(kind: str) -> str:
+    if kind not in CRITICS and not names_code(kind):
+        raise ValueError(f"choose from {', '.join(CRITICS)}, or name your own as FILE.py:NAME or MODULE:NAME")
+    return kind
 
 
 class JudgeSettings(Settings):
@@ -25,7 +41,8 @@ class ForkSettings(Settings):
 
 
 class CriticSettings(Settings):
-    kind: Literal["forks", "judge", "rollout", "reference"] = "forks"
+    kind: Annotated[str, AfterValidator(_known_critic)] = "forks"
     forks: ForkSettings = ForkSettings()
     rollouts: PositiveInt = 8
     judge: JudgeSettings = JudgeSettings()
+    options: Options = optional({})  # for a critic that declares settings of its own

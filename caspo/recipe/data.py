@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator
 
-from caspo.errors import CaspoError
 from caspo.recipe.base import Location, Settings
+from caspo.recipe.builtin import RULES
 
 
 def _as_texts(values: Any) -> Any:
@@ -43,13 +43,8 @@ class BenchmarkSettings(Settings):
     @field_validator("rule")
     @classmethod
     def _known_rule(cls, rule: str | None) -> str | None:
-        from caspo.evaluation.grading import rule_named
-
-        try:
-            if rule is not None:
-                rule_named(rule)
-        except CaspoError as error:
-            raise ValueError(str(error)) from None
+        if rule is not None and rule not in RULES:
+            raise ValueError(f"Unknown grading rule {rule!r}. Choose one of: {', '.join(RULES)}.")
         return rule
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from caspo.dotted import flatten
+from caspo.core.dotted import flatten
 from caspo.recipe.base import Settings, Share, has_password
 
 
@@ -26,6 +26,7 @@ def _without_secrets(options: dict[str, Any]) -> dict[str, Any]:
 
 
 Url = Annotated[str, AfterValidator(_without_credentials)]
+Options = Annotated[dict[str, Any], AfterValidator(_without_secrets)]
 
 
 class EngineSettings(Settings):
@@ -39,7 +40,7 @@ class EngineSettings(Settings):
     max_in_flight: PositiveInt = 256
     memory_fraction: Share = 0.85
     # Passed to SGLang or vLLM as they are.
-    options: Annotated[dict[str, Any], AfterValidator(_without_secrets)] = Field(default_factory=dict)
+    options: Options = Field(default_factory=dict)
 
     @property
     def capacity(self) -> int:

@@ -11,9 +11,9 @@ from typing import Any, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.base import has_password
-from caspo.recipe.methods import PRESETS
+from caspo.recipe.methods import preset_of
 from caspo.recipe.schema import Recipe
 
 SHIPPED = Path(__file__).parents[1] / "recipes"
@@ -92,7 +92,7 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _without_preset(values: dict[str, Any]) -> dict[str, Any]:
     """The settings that its method brings go back to what they were before it was named, or to their defaults."""
     restored = {key: value for key, value in values.items() if key != _BEFORE_METHOD}
-    for group, preset in PRESETS.get(str(values.get("method")), {}).items():
+    for group, preset in preset_of(values.get("method")).items():
         if isinstance(values.get(group), dict):
             before = values.get(_BEFORE_METHOD, {}).get(group) or {}
             restored[group] = {key: value for key, value in values[group].items() if key not in preset}
@@ -105,7 +105,7 @@ def _layered(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
     if layer.get("method", base.get("method")) == base.get("method"):
         return merge(base, layer)
     before = _without_preset(base)
-    return merge(merge(before, PRESETS.get(str(layer["method"]), {})), layer) | {_BEFORE_METHOD: before}
+    return merge(merge(before, preset_of(layer["method"])), layer) | {_BEFORE_METHOD: before}
 
 
 def _bytes_of(source: str) -> bytes:
@@ -195,11 +195,9 @@ def _explain(error: ValidationError) -> str:
         if ".".join(map(str, each["loc"])).startswith(key)
     )
     shown = isinstance(first["input"], str) and not key.endswith("url") and not has_password(first["input"])
-    return (
-        f"{key}: " * bool(key)
-        + ", or ".join(reasons)
-        + (f" (it is {json.dumps(first['input'][:80], ensure_ascii=False)})." if shown else ".")
-    )
+    subject = f"{key}: " if key else ""
+    value = f" (it is {json.dumps(first['input'][:80], ensure_ascii=False)})" if shown else ""
+    return f"{subject}{', or '.join(reasons)}{value}."
 
 
 def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -> Recipe:

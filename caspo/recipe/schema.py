@@ -1,7 +1,9 @@
 """Every setting, with its bounds and default. docs/recipes.md explains them."""
 
 import re
-from typing import Annotated, Literal, Self
+from functools import reduce
+from operator import attrgetter
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,20 +15,31 @@ from pydantic import (
     model_validator,
 )
 
+from caspo.core.plugins import load_object, names_code
 from caspo.recipe.base import Location, Settings, Share
-from caspo.recipe.critic import CriticSettings
+from caspo.recipe.builtin import CRITICS, METHODS, STRATEGIES
+from caspo.recipe.critic import CriticSettings, CriticTraits
 from caspo.recipe.data import DataSettings
 from caspo.recipe.engine import EngineSettings
-from caspo.recipe.methods import ONLINE, STEPWISE, Method
+from caspo.recipe.methods import Method, OnlineMethod, StepwiseMethod, WholeSolutionMethod, method_named
 
 Rate = PositiveFloat | Literal["auto"]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
-STRATEGIES = ("greedy", "cot", "self-consistency", "adaptive-consistency", "deepconf", "dipt", "cat")
 
 
 def _known_strategy(name: str) -> str:
-    if name not in STRATEGIES and not re.fullmatch(r"(avg|pass)@[1-9]\d*", name):
-        raise ValueError(f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}, avg@K and pass@K")
+    built_in = not name.endswith("@K") and re.sub(r"@[1-9]\d*$", "@K", name) in STRATEGIES
+    if not built_in and not names_code(name):
+        raise ValueError(
+            f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}, "
+            "or name your own as FILE.py:NAME or MODULE:NAME"
+        )
+    return name
+
+
+def _known_method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"choose from {', '.join(METHODS)}")
     return name
 
 
@@ -157,7 +170,7 @@ class TrackingSettings(Settings):
 class Recipe(Settings):
     name: Annotated[str, Field(pattern=r"^[\w.-]+$")] = "run"
     model: Location
-    method: Method = "caspo"
+    method: Annotated[str, AfterValidator(_known_method)] = "caspo"
     seed: NonNegativeInt = 42
     rounds: NonNegativeInt = 3
     shards: PositiveInt = 1
@@ -176,19 +189,41 @@ class Recipe(Settings):
     evaluate: EvaluateSettings = EvaluateSettings()
     tracking: TrackingSettings = TrackingSettings()
 
+    def values(self, *keys: str) -> dict[str, Any]:
+        """By dotted key, as JSON. An optional setting that is at its default is left out."""
+        found, dumped = {}, self.model_dump(mode="json")
+        for key in keys:
+            attrgetter(key)(self)  # a key that is no setting must not pass for an optional one
+            *groups, name = key.split(".")
+            if name in (group := reduce(dict.__getitem__, groups, dumped)):
+                found[key] = group[name]
+        return found
+
+    @property
+    def training_method(self) -> Method:
+        return method_named(self.method)
+
     @property
     def online(self) -> bool:
-        return self.method in ONLINE
+        return isinstance(self.training_method, OnlineMethod)
+
+    @property
+    def stepwise(self) -> bool:
+        return isinstance(self.training_method, StepwiseMethod)
 
     @property
     def critic_kind(self) -> str | None:
         """None if no step is ever reviewed."""
-        return self.critic.kind if self.rounds and self.method in STEPWISE else None
+        return self.critic.kind if self.rounds and self.stepwise else None
+
+    @property
+    def critic_traits(self) -> type[CriticTraits]:
+        return load_object(CRITICS[self.critic.kind]) if self.critic_kind in CRITICS else CriticTraits
 
     @property
     def forking(self) -> bool:
         """Whether forks label the steps, which happens as they are generated."""
-        return self.critic_kind == "forks"
+        return self.critic_traits.while_generating
 
     @property
     def reviews_samples(self) -> bool:
@@ -198,12 +233,12 @@ class Recipe(Settings):
     @property
     def self_taught(self) -> bool:
         """Whether it learns from whole right solutions of its own, which stay right from round to round."""
-        return self.forking or self.method == "rejection-sampling"
+        method = self.training_method
+        return method.self_taught if isinstance(method, WholeSolutionMethod) else self.forking
 
     @property
     def needs_right_solutions(self) -> bool:
-        """Only the reference critic can teach a model that never reaches an answer."""
-        return bool(self.rounds) and self.critic_kind != "reference"
+        return bool(self.rounds) and not self.critic_traits.from_worked_solutions
 
     @property
     def round_budget(self) -> int | None:
@@ -212,13 +247,13 @@ class Recipe(Settings):
     @model_validator(mode="after")
     def _suits_the_method(self) -> Self:
         samples, train = self.generate.samples, self.train
-        if self.method in ("sft-control", "rejection-sampling") and train.dpo_weight:
+        if not self.training_method.has_rejected_side and train.dpo_weight:
             raise ValueError(f"{self.method} has no DPO term: set train.dpo_weight to 0, or method to caspo")
-        if self.method not in STEPWISE and (samples < 2 or not all(self.generate.temperatures)):
+        if not self.stepwise and (samples < 2 or not all(self.generate.temperatures)):
             raise ValueError(
                 f"{self.method} compares samples: it needs generate.samples over 1, at temperatures over 0"
             )
-        if self.generate.budget and self.critic_kind in ("rollout", "judge"):
+        if self.generate.budget and self.critic_traits.spends_tokens:
             raise ValueError(
                 f"generate.budget cannot hold the tokens of the {self.critic_kind} critic: "
                 "set it to null, and limit the rounds with data.per_round"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.evaluation.results import scored_rows
-from caspo.records import Problem
-from caspo.registry.client import BASE_VALIDATION, CHAMPION, MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG
-from caspo.registry.places import has_weights, places_of, weights_of
+from caspo.models.places import has_weights, places_of, weights_of
 from caspo.store.artifacts import Artifact, Store
+from caspo.store.mlflow.client import BASE_VALIDATION, CHAMPION, MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG
 
 Scores = dict[tuple[str, str, str], float]
 _BY_HAND = f"set the alias {CHAMPION} in MLflow yourself"

@@ -7,10 +7,10 @@ from math import isclose
 from statistics import fmean
 from typing import Any, Literal
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.evaluation.metrics import paired_difference
-from caspo.registry.client import CANDIDATE, CHAMPION, aliases, registry, version_of
 from caspo.registry.evidence import Scores, base_of, check_weights, scores_of
+from caspo.store.mlflow.client import CANDIDATE, CHAMPION, aliases, registry, version_of
 
 EVIDENCE_TAG, FORMER_TAG = "caspo.promotion", "caspo.former_champion"
 # On a version that a rollback took the alias from, and on the one that got it back.
@@ -136,3 +136,8 @@ def roll_back(name: str, from_version: str | None = None) -> Decision:
         client.set_registered_model_alias(name, CHAMPION, former)
         reason = f"It was the champion before version {champion}."
         return Decision(name, "rolled back", reason, former, champion, known.get(CANDIDATE))
+
+
+def in_words(name: str, decision: Decision) -> str:
+    champion = f"version {decision.champion}" if decision.champion else "not set"
+    return f"{decision.outcome.capitalize()}. {decision.reason}\nmodels:/{name}@champion is {champion}."

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import yaml
 
-from caspo import answering
+from caspo.core.errors import CaspoError
 from caspo.engines.process import END_SECONDS
-from caspo.errors import CaspoError
-from caspo.policy import open_policy
+from caspo.inference import answering
+from caspo.inference.policy import open_policy
 from caspo.store.manifest import file_hash
 
 Result = TypeVar("Result")

@@ -9,12 +9,12 @@ from typing import Any
 
 import yaml
 
-from caspo.errors import CaspoError
-from caspo.registry.client import CANDIDATE, KEPT_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, aliases
-from caspo.registry.connection import tracking_uri
-from caspo.registry.places import keep
+from caspo.core.errors import CaspoError
+from caspo.models.places import keep
 from caspo.store.artifacts import Artifact
 from caspo.store.backend import is_gone, open_backend
+from caspo.store.mlflow.client import CANDIDATE, KEPT_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, aliases
+from caspo.store.mlflow.connection import tracking_uri
 
 
 def check_name(name: str) -> None:

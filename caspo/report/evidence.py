@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from caspo.core.records import Problem
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import scored_rows
-from caspo.records import Problem
-from caspo.stages.evaluate import evaluations
-from caspo.stages.run import Run
-from caspo.stages.sequence import STAGES
-from caspo.stages.trained_on import TRAINED_ON
+from caspo.runs.evaluations import evaluations
+from caspo.runs.run import STAGES, Run
+from caspo.runs.trained_on import TRAINED_ON
 from caspo.store.artifacts import Artifact
 from caspo.store.manifest import digest_of
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from caspo.records import Attempt, Pair, Problem
+from caspo.core.records import Attempt, Pair, Problem
+from caspo.inference.strategies.strategy import is_a_search
 from caspo.report.evidence import Evidence, Result
 
 LOOKED_AT = 200  # attempts; ten times as many pairs, of which one kind can be rare
@@ -56,6 +57,6 @@ def search(evidence: Evidence) -> Example | None:
         return "pruned" in endings, len(endings), len(attempt.branches)
 
     for result in evidence.summary["results"]:
-        if result["strategy"] == "cat":
+        if is_a_search(result["strategy"]):
             return _examples(evidence, result, [max(_attempts(evidence, result), key=variety)])[0]
     return None

@@ -6,13 +6,13 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from caspo.core.errors import CaspoError
 from caspo.data.rows import local_path
-from caspo.errors import CaspoError
 from caspo.report import comparison, examples, figures, tables, verdict
 from caspo.report.evidence import Evidence
 from caspo.report.tree import draw_tree
-from caspo.stages.run import Run
-from caspo.stages.summary import run_summary
+from caspo.runs.run import Run
+from caspo.runs.summary import run_summary
 from caspo.store.backend import open_backend
 
 MARK = '<meta name="generator" content="CASPO">'

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from caspo.dotted import flatten
+from caspo.core.dotted import flatten
 from caspo.report.evidence import Change, Evidence, Result
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from caspo.records import Attempt, Branch
+from caspo.core.records import Attempt, Branch
 
 WIDTH, LABEL_WIDTH, WIDEST_STEP = 1040, 250, 200
 ROW, GAP, CHARACTER = 32, 16, 6.7

@@ -2,13 +2,13 @@
 
 import asyncio
 
+from caspo.core.progress import say
 from caspo.evaluation.results import attempt_all, summarise
-from caspo.models import model_identity
-from caspo.policy import open_policy
-from caspo.progress import say
-from caspo.registry.client import BASE_VALIDATION
-from caspo.stages.run import DECODING, Run
+from caspo.inference.policy import open_policy
+from caspo.models.folders import model_identity
+from caspo.runs.run import DECODING, Run
 from caspo.store.artifacts import Job
+from caspo.store.mlflow.client import BASE_VALIDATION
 
 
 async def _validate(run: Run, job: Job) -> None:

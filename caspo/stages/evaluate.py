@@ -2,50 +2,22 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
 
-from caspo.evaluation.results import attempt_all, scored_rows
-from caspo.policy import open_policy
-from caspo.records import Attempt
+from caspo.evaluation.results import attempt_all
+from caspo.inference.policy import open_policy
+from caspo.inference.strategies.strategy import strategy_named
+from caspo.runs.card import write_card
+from caspo.runs.evaluations import Evaluation, evaluations
+from caspo.runs.history import Round, rounds
+from caspo.runs.run import DECODING, Run
 from caspo.stages.base import validate_base
-from caspo.stages.card import write_card
-from caspo.stages.history import Round, best_round, rounds
-from caspo.stages.run import DECODING, Run
 from caspo.stages.validate import answering_recipe
 from caspo.store.artifacts import Job
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    round: Round
-    benchmark: str
-    strategies: list[str]
-
-    def path(self, strategy: str) -> str:
-        return f"round-{self.round.number}/evaluate/{self.benchmark}/{strategy}"
-
-    def attempts(self, run: Run, strategy: str) -> Iterator[Attempt]:
-        return run.read_shards(self.path(strategy), "attempts", Attempt)
-
-    def scores(self, run: Run, strategy: str) -> list[float]:
-        return [row["score"] for shard in run.shards(self.path(strategy)) for row in scored_rows(shard, ["score"])]
-
-
-def evaluations(run: Run) -> Iterator[Evaluation]:
-    first, best, settings = rounds(run)[0], best_round(run), run.recipe.evaluate
-    for benchmark in run.benchmarks if best.number else []:
-        yield Evaluation(first, benchmark, ["greedy"])
-    for benchmark in run.benchmarks:
-        strategies = ["greedy", *settings.strategies, *settings.extra.get(benchmark, [])]
-        yield Evaluation(best, benchmark, list(dict.fromkeys(strategies)))
-
-
 def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int) -> Job:
-    sampling = [f"evaluate.{key}" for key in ("samples", "temperature", "top_p", "window")]
-    own = {"greedy": [], "cot": [], "dipt": [], "cat": ["search"]}.get(strategy, sampling)
-    settings = run.settings(*DECODING, "shards", "evaluate.max_tokens", *own)
+    settings = run.settings(*DECODING, "shards", "evaluate.max_tokens", *strategy_named(strategy).settings)
     inputs = [run.store.require("prepare"), evaluation.round.validation]
     return run.store.job(f"{evaluation.path(strategy)}/shard-{shard}", settings, inputs)
 

@@ -7,17 +7,17 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from caspo.critics.forks import TriedFork, review_by_forks
+from caspo.core.progress import map_concurrently
+from caspo.core.records import Attempt, Problem, Solution, Span, Step, Trace
+from caspo.core.seeds import derive_seed
 from caspo.engines.protocol import Completion
+from caspo.inference.forks import TriedFork, review_by_forks
+from caspo.inference.policy import Policy, Solver, open_policy
 from caspo.method.confidence import least_certain, quantile
-from caspo.policy import Policy, Solver, open_policy
-from caspo.progress import map_concurrently
-from caspo.records import Attempt, Problem, Solution, Span, Step, Trace
-from caspo.seeds import derive_seed
-from caspo.stages.history import Round, start_of
-from caspo.stages.obstacles import count_solutions
-from caspo.stages.run import DECODING, Run
-from caspo.stages.schedule import (
+from caspo.runs.history import Round, ended_before, start_of
+from caspo.runs.obstacles import count_solutions
+from caspo.runs.run import DECODING, Run
+from caspo.runs.schedule import (
     Visit,
     budget_of_shard,
     earlier_generation,
@@ -147,6 +147,8 @@ def sampling_settings(run: Run, round_: int) -> dict[str, Any]:
 
 
 def generate(run: Run, round_: int) -> None:
+    if run.recipe.online or ended_before(run, round_):
+        return
     recipe, start = run.recipe, start_of(run, round_)
     settings = sampling_settings(run, round_) | run.settings("shards")
     if recipe.reviews_samples:

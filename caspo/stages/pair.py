@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from caspo.critics.arithmetic import miscalculates
+from caspo.core.progress import say
+from caspo.core.records import Solution
+from caspo.core.seeds import derive_seed
+from caspo.critics.critic import critic_of
 from caspo.evaluation.metrics import step_auc
-from caspo.method.baselines import right_solutions, whole_solution_pairs
+from caspo.inference.forks import first_false_step
 from caspo.method.confidence import quantile
 from caspo.method.pairs import build_pairs, distinct_steps
-from caspo.progress import say
-from caspo.records import Solution
-from caspo.seeds import derive_seed
-from caspo.stages.obstacles import obstacle, unknown_verdicts, without_pairs
-from caspo.stages.run import Run
+from caspo.recipe.methods import Pairing, WholeSolutionMethod
+from caspo.runs.history import ended_before
+from caspo.runs.obstacles import obstacle, unknown_verdicts, without_pairs
+from caspo.runs.run import Run
 from caspo.store.artifacts import Draft
 
 
@@ -42,32 +44,32 @@ def _pair_steps(run: Run, round_: int, draft: Draft, outcomes: Counter[str]) -> 
     }
 
 
-def _pair_solutions(run: Run, round_: int, draft: Draft, outcomes: Counter[str]) -> dict[str, Any]:
-    path, max_length = run.solutions_path(round_), run.recipe.train.max_length
-    solutions = run.read_shards(path, "solutions", Solution)
-    if run.recipe.method == "rejection-sampling":
-        questions = {problem.id: problem.question for problem in run.problems("train")}
+def _pair_solutions(run: Run, round_: int, method: WholeSolutionMethod, draft: Draft, outcomes: Counter[str]) -> None:
+    path = run.solutions_path(round_)
+    questions = {problem.id: problem.question for problem in run.problems("train")}
 
-        def is_right(solution: Solution) -> bool:
-            """By the same test as a fork."""
-            question = questions[solution.problem_id]
-            return solution.correct and not any(miscalculates(question, step.text) for step in solution.steps)
+    def is_sound(solution: Solution) -> bool:
+        return solution.correct and first_false_step(questions[solution.problem_id], solution.steps) is None
 
-        draft.write("pairs", right_solutions(solutions, is_right, max_length, outcomes))
-    else:
-        draft.write("pairs", whole_solution_pairs(solutions, derive_seed(run.recipe.seed, path), max_length, outcomes))
-    return {}
+    pairing = Pairing(derive_seed(run.recipe.seed, path), run.recipe.train.max_length, is_sound, outcomes)
+    draft.write("pairs", method.pairs(run.read_shards(path, "solutions", Solution), pairing))
 
 
 def pair(run: Run, round_: int) -> None:
     recipe, critic = run.recipe, run.recipe.critic_kind
+    if recipe.online or ended_before(run, round_):
+        return
     settings = run.settings("pairs" if critic else "method", "train.max_length")
     job = run.store.job(f"round-{round_}/pair", settings, run.shards(run.solutions_path(round_)))
     if job.done():
         return
     with job.drafting() as draft:
         outcomes = Counter[str]()
-        own = (_pair_steps if critic else _pair_solutions)(run, round_, draft, outcomes)
+        own: dict[str, Any] = {}
+        if isinstance(method := recipe.training_method, WholeSolutionMethod):
+            _pair_solutions(run, round_, method, draft, outcomes)
+        else:
+            own = _pair_steps(run, round_, draft, outcomes)
         pairs = {kind: outcomes[kind] for kind in ("wrong", "unsure")}
         generated = sum((Counter(each.stats) for each in run.shards(f"round-{round_}/generate")), Counter[str]())
         cause = obstacle(generated, run.settings("generate.max_tokens"))
@@ -96,5 +98,5 @@ def pair(run: Run, round_: int) -> None:
         say(stop)
     elif cause and recipe.needs_right_solutions:
         say(f"Round {round_} has little to learn from. {cause}")
-    if critic and (warning := unknown_verdicts(critic, own["unknown_rate"])):
+    if critic and (warning := unknown_verdicts(critic_of(recipe), own["unknown_rate"])):
         say(warning)

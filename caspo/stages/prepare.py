@@ -3,18 +3,19 @@
 from collections import Counter
 from typing import Any
 
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
+from caspo.core.records import Problem
 from caspo.data.contents import check_present, folder_contents, identity
 from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
-from caspo.errors import CaspoError
-from caspo.models import model_identity
-from caspo.progress import say
+from caspo.models.folders import model_identity
 from caspo.recipe.schema import Recipe
-from caspo.records import Problem
-from caspo.stages.run import RECIPE_FILE, Run
-from caspo.stages.trained_on import INHERITED, place_in_a_run, set_apart, training_problems
+from caspo.runs.run import RECIPE_FILE, Run
+from caspo.runs.trained_on import INHERITED, place_in_a_run, set_apart, training_problems
 from caspo.store.artifacts import Job
 from caspo.store.manifest import Manifest
+from caspo.tracking.sync import try_sync
 
 HELD_OUT = "held-out"
 _CONTENTS, _IN_FOLDERS = "data contents", "contents of "
@@ -25,7 +26,7 @@ def check_worked_solutions(recipe: Recipe, train: list[Problem]) -> None:
         return
     needs = [
         ("sft.problems=0", recipe.sft.problems),
-        ("critic.kind=forks", recipe.critic_kind == "reference"),
+        ("critic.kind=forks", recipe.critic_traits.from_worked_solutions),
     ]
     if remedies := [f"--set {remedy}" for remedy, needed in needs if needed]:
         raise CaspoError(
@@ -100,3 +101,4 @@ def prepare(run: Run) -> None:
         notes = "".join(f"; dropped {count} ({reason})" for reason, count in dropped.items())
         say(f"prepare: {len(splits.train)} training and {len(splits.validation)} validation problems{notes}")
     run.store.backend.create(RECIPE_FILE, run.recipe.model_dump_json(indent=1).encode())
+    try_sync(run)

@@ -2,14 +2,14 @@
 
 import json
 
-from caspo.dotted import flatten
-from caspo.progress import say
-from caspo.registry.client import MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, registry
+from caspo.core.dotted import flatten
+from caspo.core.progress import say
 from caspo.registry.versions import check_name, register_version
-from caspo.stages.history import Round, best_round, rounds
-from caspo.stages.run import Run
-from caspo.stages.tracking import sent, sync
+from caspo.runs.history import Round, best_round, rounds
+from caspo.runs.run import Run
 from caspo.stages.validate import answering_recipe
+from caspo.store.mlflow.client import MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, registry
+from caspo.tracking.sync import sent, sync
 
 
 def _lineage(run: Run, best: Round) -> list[int]:
@@ -42,8 +42,10 @@ def _tags(run: Run, best: Round) -> dict[str, str]:
 
 def register(run: Run) -> None:
     """Unlike tracking, this fails if MLflow is down. Running again registers."""
-    name, best = run.recipe.tracking.register_as or "", best_round(run)
+    if not (name := run.recipe.tracking.register_as):
+        return
     check_name(name)
+    best = best_round(run)
     if not (model := run.model_artifact(best.number)):
         say(f"register: no round did better than {run.recipe.model} itself, so nothing was registered as {name}")
         return

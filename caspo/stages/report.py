@@ -3,10 +3,11 @@
 import json
 
 from caspo.report.page import render_report
-from caspo.stages.history import best_round
-from caspo.stages.ownership import check_own_files, record_recipe
-from caspo.stages.run import Run
-from caspo.stages.summary import markdown, run_summary
+from caspo.runs.history import best_round
+from caspo.runs.ownership import check_own_files, record_recipe
+from caspo.runs.run import Run
+from caspo.runs.summary import markdown, run_summary
+from caspo.tracking.sync import try_sync
 
 OUTPUTS = ("summary.json", "summary.md", "report.html")
 
@@ -20,3 +21,4 @@ def report(run: Run) -> None:
     record_recipe(run)
     for name, text in zip(OUTPUTS, texts, strict=True):
         run.store.backend.write(name, text.encode())
+    try_sync(run, "FINISHED")

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from caspo.errors import require_package
-from caspo.models import model_folder, model_identity
+from caspo.core.errors import require_package
+from caspo.models.folders import model_folder, model_identity
 from caspo.recipe.schema import Recipe
+from caspo.runs.run import Run
 from caspo.stages.prepare import check_worked_solutions
-from caspo.stages.run import Run
 from caspo.store.artifacts import Job, Store
 from caspo.training.launch import on_ranks
 
@@ -32,6 +32,8 @@ def _fit(recipe: Recipe, out: str, start: Path) -> None:
 
 
 def sft(run: Run) -> None:
+    if not run.recipe.sft.problems:
+        return
     job = _job(run)
     if not job.done():
         require_package("trl", extra="train")

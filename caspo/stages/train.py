@@ -4,17 +4,18 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from caspo.errors import require_package
+from caspo.core.errors import require_package
+from caspo.core.records import Pair
+from caspo.core.seeds import derive_seed
 from caspo.method.pairs import at_the_fork
-from caspo.models import model_folder
+from caspo.models.folders import model_folder
+from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
-from caspo.records import Pair
-from caspo.seeds import derive_seed
+from caspo.runs.history import ended_before, start_of
+from caspo.runs.naming import is_incidental
+from caspo.runs.run import Run
+from caspo.runs.schedule import problems_of_round
 from caspo.stages.generate import sampling_settings
-from caspo.stages.history import start_of
-from caspo.stages.naming import is_incidental
-from caspo.stages.run import Run
-from caspo.stages.schedule import problems_of_round
 from caspo.store.artifacts import Artifact, Job, Store
 from caspo.training.launch import on_ranks
 
@@ -34,8 +35,8 @@ def _job(run: Run, round_: int) -> Job:
     recipe = run.recipe
     keys = [f"train.{key}" for key in type(recipe.train).model_fields if key != "replay" or recipe.self_taught]
     settings = run.settings("seed", *(key for key in keys if not is_incidental(key)))
-    if recipe.online:
-        settings |= sampling_settings(run, round_) | run.settings("method", *["ppo"] if recipe.method == "ppo" else [])
+    if isinstance(method := recipe.training_method, OnlineMethod):
+        settings |= sampling_settings(run, round_) | run.settings("method", *method.settings)
     sources = [run.store.require("prepare")] if recipe.online else _paired_rounds(run, round_)
     return run.job_with_model(f"round-{round_}/train", start_of(run, round_).number, settings, sources)
 
@@ -76,13 +77,14 @@ def _fit(recipe: Recipe, out: str, round_: int, start: Path) -> None:
     run = Run(recipe, Store(out))
     job = _job(run, round_)
     with drafting_together(job) as draft:
-        stats = (_online if recipe.online else _on_pairs)(
-            run, round_, start, Checkpoints(job, recipe.train), draft.folder
-        )
+        fit = _online if recipe.online else _on_pairs
+        stats = fit(run, round_, start, Checkpoints(job, recipe.train), draft.folder)
         draft.stats = stats | {"trained_tokens": int(sum(entry["tokens"] for entry in stats["log"]))}
 
 
 def train(run: Run, round_: int) -> None:
+    if ended_before(run, round_ + 1):
+        return
     job = _job(run, round_)
     if not job.done():
         require_package("trl" if run.recipe.online else "torch", extra="train")

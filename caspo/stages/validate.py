@@ -2,18 +2,19 @@
 
 import asyncio
 
+from caspo.core.progress import say
+from caspo.core.records import Attempt
 from caspo.evaluation.metrics import clearly_worse, paired_difference
 from caspo.evaluation.results import attempt_all, is_overlong, summarise
+from caspo.inference.policy import open_policy
 from caspo.method.confidence import fit_search_threshold
-from caspo.policy import open_policy
-from caspo.progress import say
 from caspo.recipe.schema import Recipe
-from caspo.records import Attempt
-from caspo.stages.card import write_card
-from caspo.stages.history import Round, rounds, start_of
-from caspo.stages.obstacles import count_attempts, obstacle
-from caspo.stages.run import DECODING, Run
+from caspo.runs.card import write_card
+from caspo.runs.history import Round, ended_before, rounds, start_of
+from caspo.runs.obstacles import count_attempts, obstacle
+from caspo.runs.run import DECODING, Run
 from caspo.store.artifacts import Job
+from caspo.tracking.sync import try_sync
 
 
 def answering_recipe(run: Run, round_: Round) -> Recipe:
@@ -43,7 +44,8 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
             draft.stats |= {"start": start.number, "change": change, "accepted": not worse}
             draft.stats["improved"] = result["accuracy"] > record
             message += f", {100 * difference:+.1f} points on round {start.number}"
-            message += ". That is clearly worse, so nothing will be built on it" * worse
+            if worse:
+                message += ". That is clearly worse, so nothing will be built on it"
     say(message)
     if round_ == 0 and run.recipe.needs_right_solutions:
         limits = run.settings("generate.max_tokens", "evaluate.max_tokens")
@@ -52,6 +54,8 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
 
 
 def validate(run: Run, round_: int) -> None:
+    if ended_before(run, round_ + 1):
+        return
     start = start_of(run, round_) if round_ else None
     inputs = [run.store.require("prepare"), *([start.validation] if start else [])]
     job = run.job_with_model(f"round-{round_}/validate", round_, run.settings(*DECODING, "evaluate.max_tokens"), inputs)
@@ -59,3 +63,4 @@ def validate(run: Run, round_: int) -> None:
         asyncio.run(_validate(run, round_, start, job))
     validated = Round(round_, run.store.require(job.path))
     write_card(run, validated, answering_recipe(run, validated))
+    try_sync(run)

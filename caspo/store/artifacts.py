@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from caspo.dotted import flatten
-from caspo.errors import CaspoError
+from caspo.core.dotted import flatten
+from caspo.core.errors import CaspoError
 from caspo.store.backend import Backend, open_backend
 from caspo.store.manifest import Manifest, UnreadableManifestError, digest_of, file_hash
 

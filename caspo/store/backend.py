@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 
 class Backend(Protocol):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.store.scratch import scratch_in
 
 

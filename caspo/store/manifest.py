@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 
 FORMAT = 1
 # No part may start with a dot, so a manifest cannot name anything outside its own folder.

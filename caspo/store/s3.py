@@ -13,7 +13,7 @@ from typing import Any
 from botocore.exceptions import ClientError
 from s3transfer.manager import TransferConfig, TransferManager
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.store.cache import Cache
 from caspo.store.manifest import digest_of, file_hash
 from caspo.store.s3_client import CONNECTIONS, code_of, connection, number_from_environment, status_of

@@ -15,8 +15,8 @@ from botocore.config import Config
 from s3transfer.exceptions import RetriesExceededError, S3DownloadFailedError
 from urllib3.exceptions import HTTPError
 
-from caspo.errors import CaspoError
-from caspo.progress import say
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
 
 Result = TypeVar("Result")
 CONNECTIONS = 10

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from caspo.errors import CaspoError
-from caspo.progress import say
+from caspo.core.errors import CaspoError
+from caspo.core.progress import say
 from caspo.recipe.schema import Recipe
-from caspo.stages.run import RECIPE_FILE, Run
+from caspo.runs.run import RECIPE_FILE, Run
+from caspo.runs.start import starting_recipe
 from caspo.stages.sequence import run_all
-from caspo.stages.start import starting_recipe
 from caspo.store.artifacts import Store
 from caspo.store.manifest import digest_of
 
@@ -59,4 +59,4 @@ def run_study(arms: list[Arm], study: Store, validation_only: bool) -> None:
     for runs in zip(*(arm.runs for arm in arms), strict=True):
         for arm, run in zip(arms, runs, strict=True):
             say(f"study: {arm.label}, seed {run.recipe.seed}")
-            run_all(Run(run.recipe, Store(run.uri, _begun(study))), until="evaluate" if validation_only else None)
+            run_all(Run(run.recipe, Store(run.uri, _begun(study))), validation_only)

@@ -8,7 +8,7 @@ from typing import Any
 from caspo.evaluation.metrics import wilson_interval
 from caspo.report.evidence import Evidence, Result, change
 from caspo.report.verdict import points
-from caspo.stages.summary import run_summary
+from caspo.runs.summary import run_summary
 from caspo.study.plan import Arm
 
 START = "round 0"

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from pydantic import TypeAdapter
 
-from caspo.progress import say
+from caspo.core.progress import say
 from caspo.recipe.schema import TrainSettings
 from caspo.store.artifacts import Job
 from caspo.training.ranks import drafting_together, gather, rank

@@ -15,7 +15,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, NoReturn
 
-from caspo.errors import CaspoError, require_package
+from caspo.core.errors import CaspoError, require_package
 from caspo.recipe.schema import TrainSettings
 
 TERMINATED = 128 + signal.SIGTERM
@@ -26,7 +26,7 @@ PATIENCE = timedelta(hours=2)  # the first rank uploads checkpoints while the ot
 def on_ranks(settings: TrainSettings, function: Callable[..., None], *arguments: Any) -> None:
     """Without DeepSpeed, the one rank is this process. SIGTERM is passed on, and the ranks get time to save."""
     if not settings.zero:
-        from caspo.devices import release_memory
+        from caspo.models.devices import release_memory
 
         function(*arguments)
         release_memory()
@@ -93,7 +93,7 @@ def _join_group(folder: Path, settings: TrainSettings) -> None:
     import deepspeed
     import torch
 
-    from caspo.devices import pick_device
+    from caspo.models.devices import pick_device
 
     number, cuda = int(os.environ["RANK"]), pick_device(settings.device).type == "cuda"
     if cuda:

@@ -12,26 +12,48 @@ from datasets import Dataset
 from torch import Tensor
 from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
 
-from caspo.codec import Codec, model_config, user_message
-from caspo.errors import CaspoError
-from caspo.evaluation.grading import last_boxed
-from caspo.method.baselines import reward
-from caspo.policy import is_right
+from caspo.core.errors import CaspoError
+from caspo.core.plugins import load_object
+from caspo.core.records import Problem
+from caspo.core.seeds import derive_seed
+from caspo.grading import last_boxed
+from caspo.inference.policy import is_right
+from caspo.models.codec import Codec, model_config, user_message
 from caspo.recipe import automatic
+from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
-from caspo.records import Problem
-from caspo.seeds import derive_seed
 from caspo.training.checkpoints import Checkpoints
 from caspo.training.ppo import PpoTrainer
 from caspo.training.ranks import gather
 from caspo.training.with_trl import Entry, TrlTraining
+
+Algorithm = tuple[Any, Any]  # makes TRL's config, and makes its trainer
+_GRPO_CONFIG = partial(GRPOConfig, loss_type="grpo")
+
+
+def grpo(start: Path, recipe: Recipe) -> Algorithm:
+    return _GRPO_CONFIG, GRPOTrainer
+
+
+def rloo(start: Path, recipe: Recipe) -> Algorithm:
+    return RLOOConfig, RLOOTrainer
+
+
+def ppo(start: Path, recipe: Recipe) -> Algorithm:
+    return _GRPO_CONFIG, partial(PpoTrainer, start, recipe)
+
+
+def _method(recipe: Recipe) -> OnlineMethod:
+    method = recipe.training_method
+    assert isinstance(method, OnlineMethod)
+    return method
 
 
 class Grader:
     """TRL sees a problem's number as its prompt, so that no text is tokenized a second time or in another way."""
 
     def __init__(self, problems: list[Problem], codec: Codec, recipe: Recipe, context: int) -> None:
-        self.problems, self.codec, self.method = problems, codec, recipe.method
+        self.problems, self.codec, self.reward = problems, codec, _method(recipe).reward
         self.prompt_ids = [codec.chat_ids(user_message(recipe.prompt, problem)) for problem in problems]
         self.usable = [number for number, ids in enumerate(self.prompt_ids) if len(ids) < context]
         self._sums = Counter[str]()
@@ -43,7 +65,7 @@ class Grader:
         rewards = []
         for number, ids in zip(map(int, prompts), completion_ids, strict=True):
             right = is_right(self.codec, self.problems[number], ids)
-            rewards.append(reward(self.method, right, last_boxed(self.codec.decode(ids)) is not None))
+            rewards.append(self.reward(right, last_boxed(self.codec.decode(ids)) is not None))
             self._sums.update(solutions=1, right=right, generated=len(ids), prompt=len(self.prompt_ids[number]))
         self._sums.update({"reward": sum(rewards)})
         return rewards
@@ -82,12 +104,12 @@ def train_online(
     # TRL would drop a last batch that is not full, so the first problems fill it.
     rows = Dataset.from_dict({"prompt": list(map(str, islice(cycle(grader.usable), batches * each)))})
     longest = max(len(grader.prompt_ids[number]) for number in grader.usable)
-    leave_one_out = recipe.method == "pure-vr"
+    make_config, make_trainer = load_object(_method(recipe).algorithm)(start, recipe)
 
     def build(model: Any, arguments: dict[str, Any], lora: Any) -> Any:
         model.generation_config.eos_token_id = sorted(codec.end_ids)
         model.get_output_embeddings().register_forward_hook(_require_numbers)
-        config = (RLOOConfig if leave_one_out else GRPOConfig)(
+        config = make_config(
             learning_rate=automatic.learning_rate(
                 settings.learning_rate, settings, model_config(start), likelihood=False
             ),
@@ -99,11 +121,9 @@ def train_online(
             top_p=sampling.top_p,
             max_completion_length=sampling.max_tokens,
             disable_dropout=True,
-            **({} if leave_one_out else {"loss_type": "grpo"}),
             **arguments,
         )
-        kinds = {"pure-vr": RLOOTrainer, "ppo": partial(PpoTrainer, start, recipe)}
-        trainer = kinds.get(recipe.method, GRPOTrainer)(
+        trainer = make_trainer(
             model, grader.rewards, config, train_dataset=rows, processing_class=codec.tokenizer, peft_config=lora
         )
         trainer._tokenize_prompts = grader.tokenize

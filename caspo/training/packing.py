@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from caspo.core.records import Pair
 from caspo.method.prefixes import common_length
-from caspo.records import Pair
 
+CHOSEN, REJECTED, TAIL = range(3)  # the parts of a pair that are scored
 PARTS = 3
 
 
@@ -21,7 +22,7 @@ class Pack:
     ends: list[int]
     reads: list[int]  # the tokens whose logits the loss needs
     # One entry for each completion token: which of `reads` predicts it, its id, and whose it is
-    # (PARTS * i, plus 0 for the chosen step of the pack's pair i, 1 for the rejected step and 2 for the tail).
+    # (PARTS * i for the pack's pair i, plus CHOSEN, REJECTED or TAIL).
     target_reads: list[int]
     target_ids: list[int]
     target_owners: list[int]
@@ -47,7 +48,8 @@ def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
     previous: list[int] = []
     targets = []
     for number in sorted(range(len(rows)), key=rows.__getitem__):
-        row, pair = rows[number], pairs[indexes[number // 2]]
+        place, side = divmod(number, 2)
+        row, pair = rows[number], pairs[indexes[place]]
         shared = common_length(previous, row)
         path[shared:] = range(len(tokens), len(tokens) + len(row) - shared)
         tokens += row[shared:]
@@ -55,8 +57,11 @@ def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
         ends += [0] * (len(row) - shared)
         for node in path:
             ends[node] = len(tokens)
-        parts = [(1, pair.rejected_ids)] if number % 2 else [(0, pair.chosen_ids), (2, pair.tail_ids)]
-        wanted = [(token, PARTS * (number // 2) + part) for part, ids in parts for token in ids]
+        if side == CHOSEN:
+            parts = [(CHOSEN, pair.chosen_ids), (TAIL, pair.tail_ids)]
+        else:
+            parts = [(REJECTED, pair.rejected_ids)]
+        wanted = [(token, PARTS * place + part) for part, ids in parts for token in ids]
         targets += [(node, *target) for node, target in zip(path[len(pair.prefix_ids) - 1 :], wanted, strict=True)]
         previous = row
     nodes, target_ids, owners = map(list, zip(*targets, strict=True))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from trl import GRPOTrainer
 
-from caspo.devices import load_causal_lm
+from caspo.models.devices import load_causal_lm
 from caspo.recipe.schema import Recipe
 from caspo.training.ranks import gather, rank
 from caspo.training.weights import lora_config

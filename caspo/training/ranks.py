@@ -8,7 +8,7 @@ from typing import TypeVar
 import torch
 import torch.distributed as dist
 
-from caspo.devices import pick_device
+from caspo.models.devices import pick_device
 from caspo.store.artifacts import Draft, Job
 
 Value = TypeVar("Value")

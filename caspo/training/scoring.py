@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn.functional import linear
 from torch.utils.checkpoint import checkpoint
 
-from caspo.attention import Attend, forward
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.models.attention import Attend, forward
 from caspo.training.packing import PARTS, Pack
 from caspo.training.tree_attention import FLEX_BLOCK, dense_attention, flex_attention
 

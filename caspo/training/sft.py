@@ -8,12 +8,12 @@ from typing import Any
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from caspo.codec import Codec, model_config, user_message
-from caspo.critics.reference_text import worked_solution
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
+from caspo.grading.worked_solutions import worked_solution
+from caspo.models.codec import Codec, model_config, user_message
 from caspo.recipe import automatic
 from caspo.recipe.schema import Recipe
-from caspo.records import Problem
 from caspo.training.checkpoints import Checkpoints
 from caspo.training.with_trl import TrlTraining
 

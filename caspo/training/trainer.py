@@ -7,16 +7,16 @@ from pathlib import Path
 
 import torch
 
-from caspo.codec import model_config
-from caspo.progress import progress
+from caspo.core.progress import progress
+from caspo.core.records import Pair
+from caspo.core.seeds import derive_seed
+from caspo.models.codec import model_config
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
-from caspo.records import Pair
-from caspo.seeds import derive_seed
 from caspo.training.checkpoints import Checkpoints, State
-from caspo.training.loss import METRICS, pair_losses, require_finite
+from caspo.training.loss import METRICS, not_finite, pair_losses, require_finite
 from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
-from caspo.training.packing import Pack, micro_batches, pack, plan_batches
+from caspo.training.packing import CHOSEN, REJECTED, Pack, micro_batches, pack, plan_batches
 from caspo.training.ranks import gather, rank, rank_device
 from caspo.training.scoring import TreeScorer
 from caspo.training.weights import compute_dtype, load_trainable, restore_masters, save_model, trained_weights
@@ -63,7 +63,7 @@ class Trainer:
         rows: list[tuple[int, list[float]]] = []
         with torch.no_grad():
             for packed in self._packs(self._without_tails, batch):
-                rows += zip(packed.pairs, self._score(packed)[:, :2].tolist(), strict=True)
+                rows += zip(packed.pairs, self._score(packed)[:, [CHOSEN, REJECTED]].tolist(), strict=True)
         for part in gather(rows):
             state.reference.update(part)
 
@@ -79,8 +79,12 @@ class Trainer:
         totals = map(sum, zip(*gather([*sums.tolist(), sum(len(each.tokens) for each in packs)]), strict=True))
         entry = dict(zip([*METRICS, "tokens"], totals, strict=True))
         norm = self.optimizer.step(rate)
-        overflow = 0 if self.dtype == torch.float16 else math.nan  # fp16 skips such an update and carries on
-        require_finite(entry["loss"] + (overflow if norm is None else norm), len(state.log) + 1)
+        update = len(state.log) + 1
+        require_finite(entry["loss"], update)
+        if norm is not None:
+            require_finite(norm, update)
+        elif self.dtype != torch.float16:  # only fp16 may overflow, skip the update and carry on
+            raise not_finite(update)
         if not self.settings.dpo_weight:  # the other figures need the reference
             entry = {key: entry[key] for key in ("loss", "chosen_logprob", "tokens")}
         state.log.append(entry | {"learning_rate": rate, "gradient_norm": norm or 0.0, "skipped": float(norm is None)})

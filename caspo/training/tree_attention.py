@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from caspo.attention import Attend
+from caspo.models.attention import Attend
 
 FLEX_BLOCK = 128
 DENSE_BLOCK = 192

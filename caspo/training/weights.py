@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from caspo.attention import load_model
-from caspo.codec import model_config
-from caspo.devices import load_causal_lm
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.models.attention import load_model
+from caspo.models.codec import model_config
+from caspo.models.devices import load_causal_lm
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
 

@@ -11,8 +11,8 @@ import torch
 from datasets import disable_progress_bars
 from transformers import PrinterCallback, TrainerCallback
 
-from caspo.devices import load_causal_lm
-from caspo.progress import progress
+from caspo.core.progress import progress
+from caspo.models.devices import load_causal_lm
 from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints
 from caspo.training.loss import require_finite

@@ -9,10 +9,10 @@ from caspo.annotation.annotate import Annotated, key_of, tokenize
 from caspo.annotation.entries import Entry
 from caspo.annotation.findings import critic_scores, describe, find
 from caspo.cli.reporting import annotate
-from caspo.codec import Codec
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.records import Branch, Problem, Solution, Step
+from caspo.models.codec import Codec
 from caspo.recipe.schema import ConfidenceSettings, StepSettings
-from caspo.records import Branch, Problem, Solution, Step
 from tests import tiny
 from tests.judge import completion, judge_server
 

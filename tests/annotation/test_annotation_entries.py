@@ -3,7 +3,7 @@ import json
 import pytest
 
 from caspo.annotation.entries import read_entries
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.data import DataSettings
 
 WORK, REFERENCE = "1 + 1 = 3\n\n\\boxed{3}", "1 + 1 = 2\n\n\\boxed{2}"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe import automatic
 from caspo.recipe.schema import LoraSettings, TrainSettings
 

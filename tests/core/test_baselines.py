@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caspo.errors import CaspoError
-from caspo.method.baselines import reward, right_solutions, whole_solution_pairs
+from caspo.core.errors import CaspoError
+from caspo.core.records import Pair, Problem, Solution, Step
+from caspo.method.whole_solutions import right_solutions, whole_solution_pairs
 from caspo.recipe.load import build_recipe, load_recipe
-from caspo.records import Pair, Problem, Solution, Step
-from caspo.stages.run import Run
+from caspo.recipe.methods import Pairing, method_named
+from caspo.runs.run import Run
 from tests.loop import sets
 from tests.tiny import EOS, EOT
 
@@ -27,13 +28,13 @@ def test_dpo_vp_prefers_the_longest_best_solution_to_one_of_the_worst(samples, s
         for number, (score, length) in enumerate(samples)
     ]
     outcomes = Counter()
-    pairs = list(whole_solution_pairs(solutions, seed, 100, outcomes))
+    pairs = list(whole_solution_pairs(solutions, Pairing(seed, 100, None, outcomes)))
     if min(samples)[0] == max(samples)[0]:
         assert (pairs, outcomes) == ([], {"all_alike": 1})
     else:
         (pair,) = pairs
         assert samples[pair.chosen_ids[0]] == max(samples) and samples[pair.rejected_ids[0]][0] == min(samples)[0]
-        assert not list(whole_solution_pairs(solutions, seed, 1, outcomes)) and outcomes["too_long"] == 1
+        assert not list(whole_solution_pairs(solutions, Pairing(seed, 1, None, outcomes))) and outcomes["too_long"] == 1
 
 
 def test_rejection_sampling_keeps_each_right_solution_once_unless_the_problem_is_always_solved():
@@ -46,7 +47,7 @@ def test_rejection_sampling_keeps_each_right_solution_once_unless_the_problem_is
     outcomes = Counter()
     pairs = [
         (pair.chosen_ids, pair.rejected_ids)
-        for pair in right_solutions(solutions, lambda each: each.correct, 100, outcomes)
+        for pair in right_solutions(solutions, Pairing(0, 100, lambda each: each.correct, outcomes))
     ]
     assert (pairs, outcomes) == ([([5], []), ([6], [])], {"wrong": 2, "all_alike": 2})
 
@@ -67,8 +68,12 @@ def test_ppos_advantages_are_discounted_sums_of_errors_whatever_the_padding(valu
 
 def test_the_rewards():
     cases = [(True, True), (False, True), (True, False), (False, False)]
-    assert [reward("simple-rl-zero", *case) for case in cases] == [1, -0.5, -1, -1]
-    assert [reward("grpo", *case) for case in cases] == [reward("pure-vr", *case) for case in cases] == [1, 0, 1, 0]
+    assert [method_named("simple-rl-zero").reward(*case) for case in cases] == [1, -0.5, -1, -1]
+    assert (
+        [method_named("grpo").reward(*case) for case in cases]
+        == [method_named("pure-vr").reward(*case) for case in cases]
+        == [1, 0, 1, 0]
+    )
 
 
 def test_the_grader_rewards_finished_right_ids_and_keeps_control_tokens_in_a_question_as_text(tiny_codec):
@@ -118,7 +123,7 @@ def test_a_setting_given_beside_the_method_wins_in_any_order(tmp_path):
         ("sft-control", "train.dpo_weight=1", "no DPO term"),
         ("grpo", "train.batch_size=12", "generate.samples .8. and train.ranks"),
         ("dpo-vp", "generate.temperatures=0", "temperatures over 0"),
-        ("demo", "method=a2c", "'simple-rl-zero' or 'ppo'"),
+        ("demo", "method=a2c", "choose from caspo, .*simple-rl-zero, ppo"),
         ("rejection-sampling", "train.dpo_weight=1", "no DPO term"),
         ("qwen2.5-math-7b", "generate.budget=1000", "cannot hold the tokens of the judge critic"),
     ],

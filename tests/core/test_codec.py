@@ -4,8 +4,8 @@ import shutil
 from hypothesis import given
 from hypothesis import strategies as st
 
-from caspo.codec import Codec, user_message
-from caspo.records import Problem
+from caspo.core.records import Problem
+from caspo.models.codec import Codec, user_message
 from tests.tiny import BOS, EOS, EOT, START
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from caspo.core.records import Step, Trace
 from caspo.method import confidence
 from caspo.method.loops import is_looping
 from caspo.recipe.schema import ConfidenceSettings
-from caspo.records import Step, Trace
 
 PRODUCT, MEAN = ConfidenceSettings(), ConfidenceSettings(path="mean")
 

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
+from caspo.core.records import Problem, Span
 from caspo.critics.corrections import correction_in, finished
 from caspo.critics.protocol import written_step
 from caspo.recipe.schema import StepSettings
-from caspo.records import Problem, Span
 from tests.scripted import scripted_solver, solution_of
 
 EGGS = Problem("p", "The cook has 30 eggs, buys 5 and sells 12. How many are left?", "23")

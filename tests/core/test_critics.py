@@ -3,12 +3,13 @@ import re
 
 import pytest
 
+from caspo.core.records import Problem, Span
 from caspo.critics.protocol import review
-from caspo.critics.reference import Reference, ReferenceCritic
-from caspo.critics.reference_text import worked_solution
-from caspo.critics.rollout import RolloutCritic
+from caspo.critics.reference import ReferenceLabeller
+from caspo.critics.rollout import RolloutLabeller
 from caspo.data.word_problems import word_problems
-from caspo.records import Problem, Span
+from caspo.grading.reference import Reference
+from caspo.grading.worked_solutions import worked_solution
 from tests.scripted import scripted_solver, solution_of
 
 SUM = Problem(
@@ -70,7 +71,7 @@ def test_the_generators_solutions_are_correct_and_any_changed_result_is_caught()
 )
 def test_a_correction_ends_in_the_end_token_only_where_the_solution_ends(tiny_codec, problem, text, correction, ends):
     solver = scripted_solver(tiny_codec, {})
-    critic = ReferenceCritic(problem, tiny_codec, solver.recipe.steps)
+    critic = ReferenceLabeller(problem, tiny_codec, solver.recipe.steps)
     found = asyncio.run(critic.label(solution_of(solver, text))).correction
     assert found.text == tiny_codec.decode(found.token_ids) == correction
     assert [token for token in found.token_ids if token in tiny_codec.end_ids] == [tiny_codec.end_id] * ends
@@ -80,7 +81,7 @@ def test_a_correction_ends_in_the_end_token_only_where_the_solution_ends(tiny_co
 
 def test_a_step_cut_off_in_the_middle_of_a_number_is_not_called_wrong(tiny_codec):
     solver = scripted_solver(tiny_codec, {})
-    critic = ReferenceCritic(SUM, tiny_codec, solver.recipe.steps)
+    critic = ReferenceLabeller(SUM, tiny_codec, solver.recipe.steps)
     assert asyncio.run(critic.label(solution_of(solver, "30 + 5 = 35\n35 - 12 = 2", False))).labels == [
         "correct",
         "unknown",
@@ -97,7 +98,7 @@ def test_rollouts_bisect_to_the_first_wrong_step_and_correct_it_with_the_policys
     bad = "".join(good[:first_wrong] + [f"b{index}\n" for index in range(first_wrong, 8)]) + "\\boxed{9}"
     solver = scripted_solver(tiny_codec, {"".join(good) + "\\boxed{7}": 0.7, bad: 0.3})
     solution = solution_of(solver, bad)
-    reviewed = asyncio.run(review(RolloutCritic(solver, [solution], 1), solution, True))
+    reviewed = asyncio.run(review(RolloutLabeller(solver, [solution], 1), solution, True))
     assert labels(reviewed) == ["correct"] * first_wrong + ["wrong"] + [None] * (8 - first_wrong)
     tail = [*tiny_codec.encode("".join(good[first_wrong + 1 :]) + "\\boxed{7}"), tiny_codec.end_id]
     assert reviewed.steps[first_wrong].correction == Span(good[first_wrong], tiny_codec.encode(good[first_wrong]), tail)
@@ -107,6 +108,6 @@ def test_rollouts_bisect_to_the_first_wrong_step_and_correct_it_with_the_policys
 def test_rollouts_say_unknown_if_the_answer_is_never_reached_and_cost_nothing_if_it_was(tiny_codec):
     solver = scripted_solver(tiny_codec, {"a\n\\boxed{9}": 1})
     right, wrong = solution_of(solver, "b\n\\boxed{7}"), solution_of(solver, "a\n\\boxed{9}")
-    assert asyncio.run(RolloutCritic(solver, [right], 1).label(right)).labels == ["correct", "correct"]
+    assert asyncio.run(RolloutLabeller(solver, [right], 1).label(right)).labels == ["correct", "correct"]
     assert not solver.policy.engine.requests
-    assert asyncio.run(RolloutCritic(solver, [wrong], 1).label(wrong)).labels == ["unknown", "unknown"]
+    assert asyncio.run(RolloutLabeller(solver, [wrong], 1).label(wrong)).labels == ["unknown", "unknown"]

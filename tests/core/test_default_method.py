@@ -8,9 +8,9 @@ import pytest
 from benchmarks.bench.pretrain import prepared
 from caspo.recipe.load import build_recipe
 from caspo.report.page import render_report
-from caspo.stages.evaluate import evaluations
-from caspo.stages.run import Run
-from caspo.stages.schedule import Visit, problems_of_round
+from caspo.runs.evaluations import evaluations
+from caspo.runs.run import Run
+from caspo.runs.schedule import Visit, problems_of_round
 from caspo.stages.sequence import run_all
 from caspo.store.artifacts import Store
 
@@ -19,11 +19,11 @@ SHORT = ["prompt={question}", "data.train_size=500", "data.validation_size=150",
 SHORT += ["generate.max_tokens=64", "evaluate.max_tokens=64", "tracking.enabled=false"]
 
 
-def run_in(folder, *overrides, until=None):
+def run_in(folder, *overrides, validation_only=False):
     task = prepared("sorting")
     values = {"model": str(task / "model"), "data": {"train": str(task / "train.jsonl")}}
     run = Run(build_recipe(values, [*SHORT, *overrides], "test"), Store(str(folder)))
-    run_all(run, until)
+    run_all(run, validation_only)
     return run
 
 
@@ -43,7 +43,7 @@ def test_answers_alone_make_the_model_better_on_held_out_problems(run):
 
 def test_rounds_take_new_problems_and_then_return_to_those_that_were_not_settled(tmp_path):
     small = ["rounds=2", "data.train_size=60", "data.per_round=40", "data.validation_size=4"]
-    run = run_in(tmp_path, *small, "critic.forks.min_odds=0.5", until="evaluate")
+    run = run_in(tmp_path, *small, "critic.forks.min_odds=0.5", validation_only=True)
     first, second = visits(run, 1), visits(run, 2)
     assert len({visit.problem_id for visit in first + second[:20]}) == 60
     assert any(visit.settled for visit in first[:20])
@@ -89,8 +89,8 @@ def test_a_budget_of_tokens_is_kept(tmp_path, overrides):
 def test_a_run_that_cannot_learn_says_why_before_its_first_round(tmp_path, capsys, override, cause):
     rows = map(json.loads, (prepared("sorting") / "train.jsonl").read_text().splitlines()[:50])
     (tmp_path / "mine.jsonl").write_text("\n".join(json.dumps(row | {"other": "0"}) for row in rows))
-    run_in(tmp_path / "run", f"data.train={tmp_path / 'mine.jsonl'}", override, until="generate")
-    said = capsys.readouterr().err
+    run_in(tmp_path / "run", f"data.train={tmp_path / 'mine.jsonl'}", override, "rounds=1", validation_only=True)
+    said = capsys.readouterr().err.partition("round-1/")[0]
     assert "This run is unlikely to learn" in said and cause in said
 
 

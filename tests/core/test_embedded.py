@@ -3,13 +3,13 @@ from collections import Counter
 import pytest
 import torch
 
-from caspo.codec import Codec
+from caspo.core.errors import CaspoError
 from caspo.engines.embedded import EmbeddedEngine, engine
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
 from caspo.engines.protocol import Request
-from caspo.errors import CaspoError
-from caspo.models import model_folder
+from caspo.models.codec import Codec
+from caspo.models.folders import model_folder
 from caspo.recipe.engine import EngineSettings
 from tests.embedded import assert_exact, generate, mixed_requests
 from tests.tiny import make_model, plain_model

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caspo.critics.forks import review_by_forks
+from caspo.core.records import Solution, Trace
+from caspo.inference.forks import review_by_forks
 from caspo.method.forks import Graded, mend
 from caspo.method.pairs import at_the_fork, build_pairs
-from caspo.records import Solution, Trace
 from tests.scripted import scripted_solver
 
 RIGHT = "So\n3 + 4 = 7\n\\boxed{7}"

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from caspo.critics import factory
-from caspo.critics.judge import JudgeCritic, JudgeReply
+from caspo.core.errors import CaspoError
+from caspo.core.records import Pair, Problem, Solution, Trace
+from caspo.critics import desk
+from caspo.critics.judge import JudgeLabeller, JudgeReply
 from caspo.critics.protocol import review, written_step
 from caspo.engines.protocol import ChatReply, Completion, TokenChoice
-from caspo.errors import CaspoError
 from caspo.recipe.load import build_recipe
-from caspo.records import Pair, Problem, Solution, Trace
+from caspo.runs.run import Run
 from caspo.stages.critique import critique
 from caspo.stages.pair import pair
-from caspo.stages.run import Run
 from caspo.store.artifacts import Store
 from tests.scripted import scripted_solver, solution_of
 
@@ -50,7 +50,7 @@ class ScriptedJudge:
 def judged(codec, judge, text=FLAWED, *overrides, problem=PROBLEM, alternative=None):
     """Two samples with this text are reviewed. Returns the steps of the first, and the replies about it."""
     solver = scripted_solver(codec, {}, *overrides)
-    critic, solution = JudgeCritic(problem, judge, codec, solver.recipe), solution_of(solver, text)
+    critic, solution = JudgeLabeller(problem, judge, codec, solver.recipe), solution_of(solver, text)
     if alternative:
         last = replace(solution.steps[-1], alternative=written_step(alternative, True, codec, solver.recipe.steps))
         solution = replace(solution, steps=[*solution.steps[:-1], last])
@@ -186,7 +186,7 @@ def test_the_stage_opens_the_judge_and_then_the_policy_and_keeps_replies_tails_a
         yield engines[role]
         events.append(f"close {role}")
 
-    monkeypatch.setattr(factory, "open_engine", open_engine)
+    monkeypatch.setattr(desk, "open_engine", open_engine)
     settings = ["steps.delimiter=line", "pairs.tails=true", "critic.kind=judge", f"critic.judge.model={tiny_model}"]
     run = Run(build_recipe({"model": str(tiny_model)}, settings, "test"), Store(str(tmp_path)))
     with run.store.job("prepare", {}).drafting() as draft:

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from caspo import models
-from caspo.errors import CaspoError
-from caspo.models import model_folder, model_identity
+from caspo.core.errors import CaspoError
+from caspo.models import folders
+from caspo.models.folders import model_folder, model_identity
 
 
 def test_a_hub_model_is_known_by_its_commit_and_can_be_pinned(tiny_model, tmp_path, monkeypatch):
@@ -13,7 +13,7 @@ def test_a_hub_model_is_known_by_its_commit_and_can_be_pinned(tiny_model, tmp_pa
         shutil.copytree(tiny_model, cache / "snapshots" / commit)
         (cache / "refs").mkdir(exist_ok=True)
         (cache / "refs/main").write_text(commit)
-        models._from_hub.cache_clear()
+        folders._from_hub.cache_clear()
 
     cache = tmp_path / "models--maker--model"
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))

@@ -1,7 +1,9 @@
 import pytest
 
-from caspo.records import Solution
-from caspo.stages.obstacles import count_solutions, obstacle, unknown_verdicts
+from caspo.core.records import Solution
+from caspo.critics.critic import critic_of
+from caspo.recipe.load import load_recipe
+from caspo.runs.obstacles import count_solutions, obstacle, unknown_verdicts
 
 ENDINGS = {
     "right": ("end", "7", True),
@@ -30,5 +32,6 @@ def test_the_first_cause_is_named(counts, cause):
 
 
 def test_a_critic_that_judges_almost_nothing_is_named_with_its_remedy():
-    assert "95% of the steps. Read its replies" in unknown_verdicts("judge", 0.95)
-    assert unknown_verdicts("judge", 0.5) is None
+    judge = critic_of(load_recipe("smoke", ["critic.kind=judge"]))
+    assert "95% of the steps. Read its replies" in unknown_verdicts(judge, 0.95)
+    assert unknown_verdicts(judge, 0.5) is None

@@ -1,9 +1,9 @@
 from collections import Counter
 from dataclasses import replace
 
+from caspo.core.records import Solution, Span, Step
 from caspo.method.pairs import build_pairs
 from caspo.recipe.schema import PairSettings
-from caspo.records import Solution, Span, Step
 
 SURE = Step("sure", [10], 0.1, 0.9, Span("other", [11]), "correct")
 UNSURE = Step("unsure", [20, 21], 0.9, 0.4, Span("other", [20, 22]), "correct")

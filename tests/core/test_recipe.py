@@ -1,6 +1,6 @@
 import pytest
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.load import load_recipe, shipped_names
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from caspo.models import model_card
+from caspo.models.folders import model_card
 from caspo.recipe.load import load_recipe, setting_types
-from caspo.stages.naming import INCIDENTAL, default_folder, is_incidental
-from caspo.stages.run import Run
+from caspo.runs.naming import INCIDENTAL, default_folder, is_incidental
+from caspo.runs.run import Run
 from caspo.store.manifest import digest_of
 from tests.loop import sets
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from caspo.codec import Codec
+from caspo.core.records import Attempt, Pair, Solution
+from caspo.models.codec import Codec
 from caspo.recipe.load import load_recipe
-from caspo.records import Attempt, Pair, Solution
-from caspo.stages.history import best_round, start_of
-from caspo.stages.run import Run
+from caspo.runs.history import best_round, start_of
+from caspo.runs.run import Run
 from caspo.stages.sequence import run_all, run_stage
 from caspo.store.artifacts import Store
 from tests.loop import sets

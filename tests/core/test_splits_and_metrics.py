@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from caspo.core.records import Attempt, Branch, Problem
 from caspo.data.splits import at_most, split_problems
 from caspo.evaluation import metrics
 from caspo.recipe.data import DataSettings
-from caspo.records import Attempt, Branch, Problem
 
 PROBLEMS = [Problem(str(number), f"What is ${number} + 0.5$?", str(number)) for number in range(50)]
 

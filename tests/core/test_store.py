@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from caspo.errors import CaspoError
-from caspo.records import Problem, Solution, Span, Step
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem, Solution, Span, Step
 from caspo.store.artifacts import Store
 from caspo.store.cache import Cache
 

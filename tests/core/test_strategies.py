@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from caspo.codec import user_message
+from caspo.core.records import Attempt, Branch, Problem
 from caspo.evaluation.results import summarise
-from caspo.evaluation.strategies import COT_OPENING, DIPT_REQUEST, scored_attempt
+from caspo.inference.attempts import scored_attempt
+from caspo.inference.strategies.single import COT_OPENING, DIPT_REQUEST
 from caspo.method.voting import chance_that_leader_is_ahead
-from caspo.recipe.schema import STRATEGIES
-from caspo.records import Attempt, Branch, Problem
+from caspo.models.codec import user_message
+from caspo.recipe.builtin import STRATEGIES
 from tests.engines.tiny import make_model
 from tests.scripted import scripted_solver
 
+EVERY_STRATEGY = [name.replace("@K", "@4") for name in STRATEGIES]
 RIGHT, WRONG = "So \\boxed{7}", "So \\boxed{9}"
 # The likeliest solution is wrong, but more of the probability leads to the right answer.
 SPLIT = {f"a1\n{WRONG}": 0.4, f"b1\nx\n{RIGHT}": 0.31, f"b1\ny\n{RIGHT}": 0.04, f"c1\n{RIGHT}": 0.25}
@@ -26,13 +28,13 @@ def statuses(attempt):
     return [branch.status for branch in attempt.branches]
 
 
-@pytest.mark.parametrize("strategy", [*STRATEGIES, "avg@4", "pass@4"])
+@pytest.mark.parametrize("strategy", EVERY_STRATEGY)
 def test_every_strategy_counts_exactly_the_tokens_that_the_engine_made(tiny_codec, strategy):
     solver = scripted_solver(tiny_codec, SPLIT, "evaluate.window=2")
     assert run(solver, strategy).generated_tokens == solver.policy.engine.generated > 0
 
 
-@pytest.mark.parametrize("strategy", [*STRATEGIES, "avg@4", "pass@4"])
+@pytest.mark.parametrize("strategy", EVERY_STRATEGY)
 def test_a_solution_that_is_cut_off_earns_nothing_under_any_strategy(tiny_codec, strategy):
     opening = {"cot": COT_OPENING}.get(strategy, "")
     text = f"{opening}{RIGHT}\n" + "".join(map(str, range(30)))

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn.functional import logsigmoid
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.recipe.schema import TrainSettings
-from caspo.records import Problem
 from caspo.store.artifacts import Store
 from caspo.training import scoring, tree_attention
 from caspo.training.checkpoints import Checkpoints, State

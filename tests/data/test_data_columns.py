@@ -1,10 +1,10 @@
 import pytest
 
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.data.columns import to_problems
 from caspo.data.rows import Row
-from caspo.errors import CaspoError
 from caspo.recipe.data import Columns
-from caspo.records import Problem
 
 GOOD = {"question": "q", "answer": "1"}
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from caspo.core.errors import CaspoError
 from caspo.data.sources import load_problems
-from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
 
 

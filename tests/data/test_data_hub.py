@@ -148,7 +148,7 @@ datasets.config.USE_PARQUET_EXPORT = False  # a service apart from the hub
 
 from caspo.cli.problems import fetch
 from caspo.data.sources import load_problems
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.data import DataSettings
 
 fetch("fetched")

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.records import Problem
 from caspo.recipe.load import build_recipe
-from caspo.records import Problem
+from caspo.runs.run import Run
+from caspo.runs.trained_on import set_apart, training_problems
 from caspo.stages.prepare import prepare
-from caspo.stages.run import Run
-from caspo.stages.trained_on import set_apart, training_problems
 from caspo.store.artifacts import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"

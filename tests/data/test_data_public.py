@@ -2,10 +2,10 @@
 
 import pytest
 
+from caspo.core.errors import CaspoError
 from caspo.data.catalogue import BENCHMARKS
 from caspo.data.sources import load_problems, load_test_sets
-from caspo.errors import CaspoError
-from caspo.evaluation.grading import rule_named
+from caspo.grading import rule_named
 from caspo.recipe.data import DataSettings
 
 SIZES = {

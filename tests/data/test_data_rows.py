@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from caspo.core.errors import CaspoError
 from caspo.data import arrow_rows, rows
 from caspo.data.row import MAX_DEPTH, MAX_FILE_BYTES, MAX_ROW_CHARACTERS
 from caspo.data.rows import as_json, as_text, read_rows
-from caspo.errors import CaspoError
 
 CLEAN = 'question,answer\n"Add 20, 5.\nWrite θ.",025\nHalve 1; simplify.,1/2\n'
 VALUES = [{"question": "Add 20, 5.\nWrite θ.", "answer": "025"}, {"question": "Halve 1; simplify.", "answer": "1/2"}]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from caspo.core.records import Problem
 from caspo.data.sameness import question_key
-from caspo.records import Problem
 
 
 def key(question):

@@ -6,9 +6,9 @@ from pydantic import ValidationError
 from typer.testing import CliRunner
 
 from caspo.cli.problems import problems
+from caspo.core.errors import CaspoError
 from caspo.data.catalogue import SUITES
 from caspo.data.sources import fetch_benchmarks, load_problems, load_test_sets
-from caspo.errors import CaspoError
 from caspo.recipe.data import DataSettings
 
 ROWS = [{"text": f"q{level}", "key": "yes", "meta": {"level": level}} for level in (1, 2, 3)]

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.schema import TrainSettings
 from caspo.training.launch import on_ranks
 

@@ -12,7 +12,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from caspo.stages.run import Run
+from caspo.runs.run import Run
 from caspo.stages.sequence import run_stage
 from tests.loop import sets
 from tests.tiny import make_model

@@ -2,7 +2,7 @@
 
 import pytest
 
-from caspo.codec import Codec
+from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
 from tests.engines.servers import KIND, OPTIONS
 from tests.engines.tiny import make_model

@@ -7,10 +7,10 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from caspo.codec import Codec
+from caspo.core.errors import CaspoError
 from caspo.engines import served
 from caspo.engines.protocol import Request
-from caspo.errors import CaspoError
+from caspo.models.codec import Codec
 from tests.engines.reference import assert_exact, logprobs_of
 from tests.engines.servers import KEY, KIND, Opened, OperatorsServer, descendants, listening, running
 from tests.engines.tiny import ENDS, SCRIPT, make_model

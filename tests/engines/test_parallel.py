@@ -2,8 +2,8 @@
 
 import pytest
 
+from caspo.core.errors import CaspoError
 from caspo.engines.protocol import Request
-from caspo.errors import CaspoError
 from tests.engines.reference import assert_exact
 from tests.engines.servers import Opened, descendants, listening, running
 

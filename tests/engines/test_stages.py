@@ -7,13 +7,13 @@ import sys
 import pytest
 
 from caspo.cli.training import stage
-from caspo.codec import Codec
-from caspo.critics.forks import TriedFork
+from caspo.core.records import Pair, Solution
 from caspo.critics.judge import JudgeReply
 from caspo.engines.protocol import Request
-from caspo.models import model_folder
-from caspo.records import Pair, Solution
-from caspo.stages.run import Run
+from caspo.inference.forks import TriedFork
+from caspo.models.codec import Codec
+from caspo.models.folders import model_folder
+from caspo.runs.run import Run
 from caspo.store.artifacts import Store
 from tests.engines.reference import assert_exact, logprobs_of
 from tests.engines.servers import Opened

@@ -1,6 +1,6 @@
 import pytest
 
-from caspo.codec import Codec
+from caspo.models.codec import Codec
 from tests.embedded import assert_exact, generate, mixed_requests
 from tests.tiny import make_model, plain_model
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caspo.evaluation.grading import rule_named
+from caspo.grading import rule_named
 
 MATH = rule_named("math")
 

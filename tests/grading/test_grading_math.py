@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from caspo.evaluation.grading import last_boxed, rule_named
+from caspo.grading import last_boxed, rule_named
 
 MATH = rule_named("math")
 

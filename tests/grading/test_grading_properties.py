@@ -7,9 +7,10 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 import sympy
 
-from caspo.evaluation.grading import RULES
+from caspo.grading import rule_named
+from caspo.recipe.builtin import RULES
 
-MATH = RULES["math"]
+MATH = rule_named("math")
 PIECES = (
     r"\frac \sqrt \boxed{ \text{ \sin \log_ \binom \pi \infty \pm \cup \le \approx \{ \} \\ \overline \mathbb{R} \% "
     r"\begin{pmatrix} \end{pmatrix} \setminus \ne \in \ldots \lfloor \rfloor \max( ( ) [ ] { } ^ _ ! | , , : = = < + - "
@@ -27,7 +28,7 @@ def test_no_text_raises():
     rng, pieces = random.Random(0), [*PIECES.split(), " ", " ", " ", "\n", "\0", "\ud800"]
     for _ in range(1000):
         gold, answer = ("".join(rng.choices(pieces, k=rng.randint(0, 7))) for _ in range(2))
-        for rule in RULES.values():
+        for rule in map(rule_named, RULES):
             assert type(rule.grade(gold, answer)) is bool
             assert type(rule.grade(gold, rf"\boxed{{({gold})}}", f"Simplify ${answer}$ or {gold}.")) is bool
             assert type(rule.same(gold, answer)) is bool
@@ -38,7 +39,7 @@ def test_no_text_raises():
 )
 def test_degenerate_repetition_is_refused(unit):
     for repeats in (200, 1400 // len(unit), 20_000):
-        for rule in RULES.values():
+        for rule in map(rule_named, RULES):
             for response in (rf"\boxed{{{unit * repeats}2}}", f"Answer: {unit * repeats}2"):
                 assert not rule.grade("7", response)
 
@@ -69,5 +70,5 @@ def test_threads_and_worker_processes_agree():
 
 
 def test_importing_loads_no_mathematics_library():
-    script = "import sys, caspo.evaluation.grading; print({'sympy', 'mpmath', 'math_verify'} & set(sys.modules))"
+    script = "import sys, caspo.grading; print({'sympy', 'mpmath', 'math_verify'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

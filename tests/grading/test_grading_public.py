@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from caspo.evaluation.grading import RULES, last_boxed
-from caspo.evaluation.grading.calculus import needs_algebra
+from caspo.grading import last_boxed, rule_named
+from caspo.grading.calculus import needs_algebra
 
-MATH = RULES["math"]
+MATH = rule_named("math")
 
 
 def rows(path):
@@ -43,7 +43,7 @@ def test_labelled_sets(public_data, name, agreement, false_accepts):
 )
 def test_every_gold_meets_itself(public_data, name, rule, gold_of):
     golds = map(gold_of, rows(public_data / "benchmarks" / f"{name}.jsonl"))
-    assert [gold for gold in golds if not RULES[rule].grade(gold, rf"So $\boxed{{{gold}}}$.")] == []
+    assert [gold for gold in golds if not rule_named(rule).grade(gold, rf"So $\boxed{{{gold}}}$.")] == []
 
 
 def test_the_question_costs_no_right_answer_of_processbench(public_data):
@@ -77,12 +77,16 @@ def test_minerva_in_scientific_notation(public_data):
 def test_cruxeval_verdicts_match_those_from_execution(public_data):
     scored = json.loads((public_data / "grading" / "cruxeval_codellama7b_output_scored.json").read_text())
     for row in rows(public_data / "benchmarks" / "cruxeval.jsonl"):
-        verdicts = [RULES["python-literal"].grade(row["output"], text) for text in scored["raw_generations"][row["id"]]]
+        verdicts = [
+            rule_named("python-literal").grade(row["output"], text) for text in scored["raw_generations"][row["id"]]
+        ]
         assert verdicts == scored["raw_scored_generations"][row["id"]]
 
 
 def test_mmlu_pro_letters_match_the_published_ones(public_data):
     generations = rows(public_data / "grading" / "mmlu_pro_llama31_8b_outputs.jsonl")
-    read = [(letter, row["pred"]) for row in generations if (letter := RULES["choice"].extract(row["generated_text"]))]
+    read = [
+        (letter, row["pred"]) for row in generations if (letter := rule_named("choice").extract(row["generated_text"]))
+    ]
     assert len(read) >= 530
     assert sum(letter != published for letter, published in read) <= 1

@@ -1,6 +1,6 @@
 import pytest
 
-from caspo.evaluation.grading import rule_named
+from caspo.grading import rule_named
 
 MATH = rule_named("math")
 FILLER = "Thank you for asking, and do write again. " * 600

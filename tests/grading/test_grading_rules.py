@@ -1,7 +1,7 @@
 import pytest
 
-from caspo.errors import CaspoError
-from caspo.evaluation.grading import rule_named
+from caspo.core.errors import CaspoError
+from caspo.grading import rule_named
 
 
 @pytest.mark.parametrize(

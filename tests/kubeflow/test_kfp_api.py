@@ -5,7 +5,7 @@ import pytest
 from caspo.cluster import kubeflow
 from caspo.cluster.kubeflow import connect
 from caspo.cluster.plan import Form, resolve
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from tests.kubeflow.conftest import PIPELINES
 from tests.kubeflow.dry_run import dry_run
 from tests.kubeflow.submitting import run_submit

@@ -3,8 +3,8 @@ import yaml
 from kfp.compiler import Compiler
 
 from caspo.recipe.load import load_recipe
-from caspo.stages.run import Run
-from caspo.stages.sequence import order
+from caspo.runs.run import STAGES, Run
+from caspo.stages import sequence
 from pipelines.build import compile_all
 from pipelines.evaluation import evaluation
 from tests.kubeflow.conftest import PIPELINES
@@ -31,10 +31,14 @@ def test_the_committed_yaml_is_current(site, tmp_path):
 
 
 @pytest.mark.parametrize("rounds", [1, 6])
-def test_the_pipeline_runs_the_stages_in_the_order_of_caspo_run(rounds):
+def test_the_pipeline_runs_the_stages_in_the_order_of_caspo_run(rounds, monkeypatch):
     tasks = dry_run(TRAIN, {"recipe": "smoke", "rounds": rounds})
     steps = [(task.name, int(task.inputs["number"]) if "number" in task.inputs else None) for task in tasks]
-    expected = order(Run(load_recipe("smoke", [f"rounds={rounds}"]), None))
+    run, expected = Run(load_recipe("smoke", [f"rounds={rounds}"]), None), []
+    for name in STAGES:
+        monkeypatch.setattr(sequence, name, lambda _, round_=None, name=name: expected.append((name, round_)))
+    sequence.learn(run)
+    sequence.conclude(run)
     assert steps == [("preflight", None), *expected, ("close", None)]
     last = next(task for task in reversed(tasks) if task.name == "generate").container
     assert " ".join(last["command"] + last["args"]) == (

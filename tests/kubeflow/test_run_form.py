@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from caspo.cluster.plan import Form, gpus_per_pod, inline, out_of, recipe_file, resolve
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.recipe.load import load_recipe, shipped_names
 
 PROMPT = r"""Say "$$x$$" or $(y), in \boxed{{}} # 'null' é😀: {question}"""

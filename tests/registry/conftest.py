@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from caspo.stages.tracking import mlflow_client
+from caspo.tracking.sync import mlflow_client
 from tests.registry.runs import forget_aliases
 
 

@@ -4,13 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
-from caspo import models
+from caspo.core.records import Attempt, Branch, Problem
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
+from caspo.models import folders
 from caspo.recipe.load import build_recipe
-from caspo.records import Attempt, Branch, Problem
-from caspo.stages.history import start_of
-from caspo.stages.run import DECODING, Run
+from caspo.runs.history import start_of
+from caspo.runs.run import DECODING, Run
 from caspo.stages.validate import validate
 from caspo.store.artifacts import Store
 
@@ -24,8 +24,8 @@ BASE = str(Path(__file__).parents[1] / "stored/format-1/model")
 
 def forget_aliases():
     """As a new process would have. Each looks a name in the registry up once."""
-    models.pinned.cache_clear()
-    models.located.cache_clear()
+    folders.pinned.cache_clear()
+    folders.located.cache_clear()
 
 
 def begin_run(out, rounds, questions, name="maths", sft=0):

@@ -7,9 +7,9 @@ import typer
 from typer.testing import CliRunner
 
 from caspo.cli.registry import promote as command
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.registry.promotion import judge, promote, roll_back
-from caspo.stages.history import rounds
+from caspo.runs.history import rounds
 from caspo.stages.register import register
 from tests.registry.runs import make_run, right
 

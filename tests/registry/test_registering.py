@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from caspo import answering
-from caspo.errors import CaspoError
-from caspo.models import model_folder, model_identity
-from caspo.registry.resolve import resolve_model_uri
+from caspo.core.errors import CaspoError
+from caspo.inference import answering
+from caspo.models.folders import model_folder, model_identity
+from caspo.models.registered import resolve_model_uri
 from caspo.stages.register import register
 from tests.registry.runs import BASE, make_run, right
 

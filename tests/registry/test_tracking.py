@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from caspo.registry.connection import database, mlflow_client
-from caspo.registry.resolve import resolve_model_uri
-from caspo.stages.ownership import claim
+from caspo.models.registered import resolve_model_uri
+from caspo.runs.ownership import claim
 from caspo.stages.register import register
-from caspo.stages.tracking import sent, sync
 from caspo.store.artifacts import Store
+from caspo.store.mlflow.connection import database, mlflow_client
+from caspo.tracking.sync import sent, sync
 from tests.registry.runs import add_round, begin_run, make_run, right
 
 

@@ -2,14 +2,14 @@
 
 import random
 
+from caspo.core.records import Attempt, Branch, Problem, Solution, Span, Step
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
 from caspo.recipe.load import build_recipe
-from caspo.records import Attempt, Branch, Problem, Solution, Span, Step
-from caspo.stages.evaluate import evaluations
-from caspo.stages.history import start_of, stop_reason
+from caspo.runs.evaluations import evaluations
+from caspo.runs.history import start_of, stop_reason
+from caspo.runs.run import RECIPE_FILE, Run
 from caspo.stages.pair import pair
-from caspo.stages.run import RECIPE_FILE, Run
 from caspo.store.artifacts import Store
 
 

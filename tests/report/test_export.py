@@ -5,9 +5,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.core.records import Pair, Solution
 from caspo.export.dataset import export_run
-from caspo.records import Pair, Solution
 from tests import tiny
 from tests.report.runs import make_run
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.evaluation.metrics import calibration_error
 from caspo.report import comparison, examples
 from caspo.report.charts import MOST_POINTS, axis, thinned
@@ -16,8 +16,8 @@ from caspo.report.evidence import Evidence
 from caspo.report.page import render_report, write_report
 from caspo.report.tree import draw_tree
 from caspo.report.verdict import cautions, judge
+from caspo.runs.summary import run_summary
 from caspo.stages.report import report
-from caspo.stages.summary import run_summary
 from tests.report.runs import make_run
 
 

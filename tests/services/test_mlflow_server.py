@@ -8,11 +8,11 @@ from contextlib import suppress
 
 import pytest
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
+from caspo.models.registered import resolve_model_uri
 from caspo.registry.promotion import promote
-from caspo.registry.resolve import resolve_model_uri
 from caspo.stages.register import register
-from caspo.stages.tracking import mlflow_client, sent, sync, try_sync
+from caspo.tracking.sync import mlflow_client, sent, sync, try_sync
 from tests.registry.runs import add_round, begin_run, make_run, right
 
 WITHOUT_HEAVY_LIBRARIES = """
@@ -21,7 +21,7 @@ sys.modules.update(dict.fromkeys(["torch", "transformers", "sqlalchemy", "alembi
 import typer
 from caspo.cli.registry import promote
 from caspo.stages.register import register
-from caspo.stages.run import Run
+from caspo.runs.run import Run
 register(Run.open(sys.argv.pop(1)))
 typer.run(promote)
 """

@@ -12,11 +12,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from caspo.core.records import Solution
 from caspo.data.word_problems import word_problems
-from caspo.records import Solution
-from caspo.stages.run import Run
-from caspo.stages.tracking import mlflow_client, sent
+from caspo.runs.run import Run
 from caspo.store.artifacts import Store
+from caspo.tracking.sync import mlflow_client, sent
 from tests.faults.processes import results
 from tests.judge import HANG_UP, completion, judge_server
 from tests.loop import sets

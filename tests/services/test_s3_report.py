@@ -3,12 +3,12 @@ import io
 import pyarrow.parquet as pq
 import pytest
 
-from caspo.errors import CaspoError
+from caspo.core.errors import CaspoError
 from caspo.export.dataset import export_run
 from caspo.recipe.load import load_recipe
 from caspo.report.page import write_report
-from caspo.stages.ownership import claim
-from caspo.stages.run import Run
+from caspo.runs.ownership import claim
+from caspo.runs.run import Run
 from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend
 from tests.report.runs import make_run

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from caspo.errors import CaspoError
-from caspo.models import model_folder
+from caspo.core.errors import CaspoError
+from caspo.models.folders import model_folder
 from caspo.store import cache
 from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend

@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from caspo.records import Attempt, Pair, Problem, Solution
-from caspo.stages.run import Run
-from caspo.stages.summary import run_summary
+from caspo.core.records import Attempt, Pair, Problem, Solution
+from caspo.runs.run import Run
+from caspo.runs.summary import run_summary
 from caspo.store.manifest import FORMAT
 
 KINDS = {"attempts": Attempt, "pairs": Pair, "solutions": Solution, "train": Problem, "validation": Problem}

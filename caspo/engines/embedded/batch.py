@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
-from caspo.codec import Codec
+from caspo.core.errors import CaspoError
+from caspo.core.records import Finish, Trace
 from caspo.engines.embedded.prefix_cache import PrefixCache
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
 from caspo.engines.measure import measure
 from caspo.engines.protocol import Request
-from caspo.errors import CaspoError
 from caspo.method.prefixes import common_length
-from caspo.records import Finish, Trace
+from caspo.models.codec import Codec
 
 PREFILL_TOKENS = 2048  # per forward pass
 WORTH_SHARING = 8  # a sequence waits one prefill for another's prefix if that saves this many tokens

@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 
 import torch
 
-from caspo.codec import Codec
-from caspo.devices import pick_device, release_memory
+from caspo.core.errors import CaspoError
+from caspo.core.records import Trace
 from caspo.engines.embedded.batch import Batch, Sequence, traces_of
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.protocol import Completion, Request
-from caspo.errors import CaspoError
+from caspo.models.codec import Codec
+from caspo.models.devices import pick_device, release_memory
 from caspo.recipe.engine import EngineSettings
-from caspo.records import Trace
 
 HOST_TABLE_BYTES = 3 << 29  # for keys and values, where there is no CUDA memory to measure
 QUIET_TURNS = 12  # turns of the event loop without a new request, after which all callers are taken to be waiting

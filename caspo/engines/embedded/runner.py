@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention as attention
 
-from caspo.attention import Attend, forward, load_model
 from caspo.engines.embedded.table import Table, visible
+from caspo.models.attention import Attend, forward, load_model
 
 
 def _attend_causally(query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None) -> Tensor:

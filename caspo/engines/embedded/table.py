@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, scaled_dot_product_attention
 
-from caspo.attention import Attend
+from caspo.models.attention import Attend
 
 
 def visible(positions: Tensor, length: int, window: int | None) -> Tensor:

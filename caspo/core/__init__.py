@@ -1,0 +1,1 @@
+"""Records, errors, seeds and progress, which every other part uses."""

@@ -1,0 +1,1 @@
+"""A model at work on a problem: its solutions, forks, CaT and the other strategies."""

@@ -1,0 +1,31 @@
+"""From a strategy's branches to an answer with its confidence, and to a score."""
+
+from dataclasses import replace
+
+from caspo.core.records import Attempt, text_of
+from caspo.inference.policy import Solver
+from caspo.inference.strategies.strategy import strategy_named
+from caspo.method.voting import tally
+
+
+async def attempt(solver: Solver, strategy: str) -> Attempt:
+    """Answers without seeing the gold. One solver's attempts must not overlap, as they share its token count."""
+    before, chosen = solver.generated_tokens, strategy_named(strategy)
+    branches = await chosen.explore(solver)
+    vote = tally(branches, solver.rule.same)
+    best = branches[vote.best]
+    if len(branches) == 1 or chosen.searches:
+        confidence = vote.share * best.confidence
+    else:
+        confidence = vote.share * sum(branch.status == "finished" for branch in branches) / len(branches)
+    return Attempt(solver.problem.id, best.answer, confidence, solver.generated_tokens - before, branches, vote.best)
+
+
+async def scored_attempt(solver: Solver, strategy: str) -> Attempt:
+    """Under every strategy, only a solution that ends can be right, as only such a one votes or is trained on."""
+    made, problem = await attempt(solver, strategy), solver.problem
+    right = [
+        branch.status == "finished" and solver.rule.grade(problem.answer, text_of(branch.steps), problem.question)
+        for branch in made.branches
+    ]
+    return replace(made, score=strategy_named(strategy).score(right, made.best), branches_correct=right)

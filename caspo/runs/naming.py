@@ -1,0 +1,49 @@
+"""Names a run's folder where `--out` does not. Settings that change no result change no name."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from caspo.core.dotted import flatten
+from caspo.core.errors import CaspoError
+from caspo.recipe.schema import Recipe
+from caspo.runs.start import starting_recipe
+from caspo.store.manifest import digest_of
+
+_OF_AN_ENGINE = ("url", "device", "tensor_parallel", "data_parallel", "max_in_flight", "memory_fraction")
+_OF_TRAINING = ("pack_tokens", "device", "gradient_checkpointing", "ranks", "zero", "offload", "checkpoint_minutes")
+# These say where results are reported, or on what and how fast they are computed. No stage's fingerprint has them.
+INCIDENTAL = (
+    "tracking",
+    *(f"train.{key}" for key in _OF_TRAINING),
+    *(f"{engine}.{key}" for engine in ("engine", "critic.judge.engine") for key in _OF_AN_ENGINE),
+    *(f"critic.judge.{key}" for key in ("api_key_env", "concurrency", "retries")),
+)
+
+
+def is_incidental(key: str) -> bool:
+    return any(f"{key}.".startswith(f"{each}.") for each in INCIDENTAL)
+
+
+def deciding_settings(recipe: Recipe) -> dict[str, Any]:
+    return {key: value for key, value in flatten(recipe.model_dump(mode="json")).items() if not is_incidental(key)}
+
+
+def default_folder(source: str, overrides: Sequence[str]) -> str:
+    """runs/NAME, with a suffix for the overrides that can change a result."""
+    recipe = starting_recipe(source, overrides)
+
+    def folder(named_after: Sequence[str]) -> str:
+        return f"runs/{recipe.name}-{digest_of(sorted(named_after))[:6]}" if named_after else f"runs/{recipe.name}"
+
+    if Path(folder(overrides)).is_dir():  # a stored run may be named after all of its overrides
+        return folder(overrides)
+    deciding = [each for each in overrides if not is_incidental(each.partition("=")[0].strip())]
+    for override in list(deciding):
+        others = list(deciding)
+        others.remove(override)
+        with suppress(CaspoError):  # the recipe is not valid without it
+            if deciding_settings(starting_recipe(source, others)) == deciding_settings(recipe):
+                deciding = others
+    return folder(deciding)

@@ -1,0 +1,69 @@
+"""A run's results as the data of summary.json, and as a table."""
+
+from typing import Any
+
+from caspo.core.markdown import markdown_table
+from caspo.evaluation.metrics import paired_difference
+from caspo.evaluation.results import summarise
+from caspo.runs.evaluations import evaluations
+from caspo.runs.history import Round, best_round, rounds, stop_reason
+from caspo.runs.run import Run
+from caspo.store.manifest import FORMAT
+
+COLUMNS = ["Benchmark", "Round", "Strategy", "n", "Accuracy", "95% interval", "Tokens", "ECE"]
+
+
+def round_summary(run: Run, round_: Round) -> dict[str, Any]:
+    stats, artifact = round_.validation.stats, run.model_artifact(round_.number)
+    entry = {"round": round_.number, "model": run.model(round_.number), "pairs": {"wrong": 0, "unsure": 0}}
+    if round_.number and artifact and run.recipe.online:
+        entry |= {key: artifact.stats[key] for key in ("sampled_accuracy", "generated_tokens")}
+    elif round_.number:
+        entry |= run.store.require(f"round-{round_.number}/pair").stats
+        del entry["stop"]
+    entry |= {key: stats[key] for key in ("start", "accepted", "change", "search_threshold")}
+    return entry | {"trained_tokens": artifact.stats["trained_tokens"] if artifact else 0, "validation": round_.result}
+
+
+def run_summary(run: Run, tests: bool = True) -> dict[str, Any]:
+    """Each result's `change` is the paired difference from round 0's greedy answers."""
+    results, baselines = [], dict[str, list[float]]()
+    for evaluation in evaluations(run) if tests else ():
+        problems = run.problems(f"test-{evaluation.benchmark}")
+        for strategy in evaluation.strategies:
+            attempts = evaluation.attempts(run, strategy)
+            result = summarise(evaluation.round.number, evaluation.benchmark, strategy, problems, attempts)
+            scores = evaluation.scores(run, strategy)
+            if (baseline := baselines.setdefault(evaluation.benchmark, scores)) is not scores:
+                result["change"] = dict(
+                    zip(("difference", "interval"), paired_difference(baseline, scores), strict=True)
+                )
+            results.append(result)
+    return {
+        "format": FORMAT,
+        "name": run.recipe.name,
+        "method": run.recipe.method,
+        "rounds": [round_summary(run, each) for each in rounds(run)],
+        "best_round": best_round(run).number,
+        "stopped": stop_reason(run, run.recipe.rounds + 1),
+        "results": results,
+    }
+
+
+def result_row(result: dict[str, Any]) -> list[str]:
+    """The cells under COLUMNS."""
+    low, high = result["interval"]
+    names = [result["benchmark"], "" if result["round"] is None else result["round"], result["strategy"], result["n"]]
+    figures = [f"{result['accuracy']:.1%}", f"{low:.1%} to {high:.1%}", f"{result['generated_tokens']:,}"]
+    return [*map(str, names), *figures, f"{result['ece']:.3f}"]
+
+
+def all_results(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    tests = sorted(summary["results"], key=lambda result: result["benchmark"])
+    return [each["validation"] for each in summary["rounds"]] + tests
+
+
+def markdown(summary: dict[str, Any]) -> str:
+    table = markdown_table(COLUMNS, map(result_row, all_results(summary)))
+    parts = [f"# {summary['name']}", f"Round {summary['best_round']} is the best.", summary["stopped"], table]
+    return "\n\n".join(filter(None, parts)) + "\n"

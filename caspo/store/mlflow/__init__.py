@@ -1,0 +1,1 @@
+"""Where MLflow is, and its client."""
