@@ -17,19 +17,21 @@ from caspo.critics.judge import JudgeReply
 from caspo.data.sameness import question_key
 from caspo.evaluation.results import attempt_all
 from caspo.grading import rule_named
+from caspo.grading.problems import is_correct
 from caspo.inference.policy import open_policy
 from caspo.method.confidence import measure_steps
 from caspo.method.steps import split
-from caspo.models.codec import Codec, user_message
+from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
+from caspo.models.prompting import chat_of
 from caspo.recipe.schema import Recipe, StepSettings
 
-ProblemKey = tuple[str, str]
+ProblemKey = tuple[str, ...]
 
 
 def key_of(problem: Problem) -> ProblemKey:
     """Equal for rows that solve the same problem, whatever their ids."""
-    return question_key(problem), problem.answer
+    return question_key(problem), problem.system, *problem.answers
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Annotated:
             "prompt_ids": solution.prompt_ids,
             "steps": [self._step_row(index, step) for index, step in enumerate(solution.steps)],
             "answer": solution.answer,
-            "correct": solution.correct if self.entry.problem.answer else None,
+            "correct": solution.correct if self.entry.can_be_graded else None,
             "error": self.error,
         }
 
@@ -88,11 +90,11 @@ def _scored(entries: list[Entry], recipe: Recipe, codec: Codec) -> Iterator[Anno
         with progress("annotate", len(entries)) as advance:
             for number, entry in enumerate(entries):
                 problem, rule = entry.problem, rule_named(entry.problem.rule)
-                prompt_ids = codec.chat_ids(user_message(recipe.prompt, problem))
+                prompt_ids = codec.chat_ids(chat_of(recipe, problem))
                 ids, spans = tokenize(entry.work, codec, recipe.steps)
                 pieces = codec.pieces(ids)
                 answer = rule.extract("".join(pieces))
-                right = bool(problem.answer) and rule.grade(problem.answer, "".join(pieces), problem.question)
+                right = entry.can_be_graded and is_correct(problem, "".join(pieces), recipe.data)
                 steps, error = [], None
                 if (length := len(prompt_ids) + len(ids)) > engine.context_length:
                     error = f"overlong: it has {length} tokens and the context holds {engine.context_length}"

@@ -8,13 +8,15 @@ from typing import Any
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.data.backslashes import with_backslashes
-from caspo.data.columns import Values, to_problems
-from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of, usual
+from caspo.data.columns import Scoring, to_problems
+from caspo.data.fields import MISSING, Broken, Values, column_list, lookup, text_of, usual
 from caspo.data.names import plain
 from caspo.data.rows import Row, as_text, read_rows
 from caspo.data.sameness import question_key
 from caspo.data.sources import load_problems
+from caspo.grading import rule_named
 from caspo.grading.worked_solutions import worked_solution
+from caspo.recipe.builtin import CHECKER
 from caspo.recipe.data import Columns, DataSettings
 
 log = logging.getLogger(__name__)
@@ -31,6 +33,10 @@ class Entry:
     work: list[str] | str  # the user's steps, or text for us to cut
     first_wrong: int | None = None  # by the file's own labels
 
+    @property
+    def can_be_graded(self) -> bool:
+        return bool(self.problem.checker if self.problem.rule == CHECKER else self.problem.answer)
+
 
 def _reviewed_column(values: Values, column: str | None, columns: Columns) -> str | None:
     names = [column] if column else [*REVIEWED, *filter(None, [columns.solution])]
@@ -44,24 +50,24 @@ def _reviewed_column(values: Values, column: str | None, columns: Columns) -> st
     return filled
 
 
-def _text(value: Any, name: str, where: str) -> str:
+def _text(value: Any, name: str, where: str, latex: bool) -> str:
     text = as_text(value.get("text") if isinstance(value, dict) else value)
     if not text or not text.strip():
         raise Broken(f"{name} is empty or is not text. Give a text, or a list of texts with one for each step")
     if re.search(r"[\ud800-\udfff]", text):
         raise Broken(f"{name} has half of a Unicode character (a lone surrogate). Remove it")
-    if (mended := with_backslashes(text)) != text:
+    if (mended := with_backslashes(text) if latex else text) != text:
         log.warning("%s: restored LaTeX in %s. In JSON, write each backslash twice.", where, name)
     return mended
 
 
-def _work(row: Row, column: str) -> list[str] | str:
+def _work(row: Row, column: str, latex: bool) -> list[str] | str:
     value = lookup(row.values, column)
     if isinstance(value, list):
-        return [_text(step, f"step {index} of {column!r}", row.where) for index, step in enumerate(value)]
+        return [_text(step, f"step {index} of {column!r}", row.where, latex) for index, step in enumerate(value)]
     if column == "steps":
         raise Broken("'steps' is not a list. Give a list of texts, or name the column 'solution' to have it cut")
-    return _text(value, repr(column), row.where)
+    return _text(value, repr(column), row.where, latex)
 
 
 def _first_wrong(values: Values, work: list[str] | str) -> int | None:
@@ -101,15 +107,21 @@ def _own_id(values: Values, columns: Columns) -> str:
     return next((text_of(value, name) for name, value in cells), "")
 
 
-def _entry(row: Row, number: int, columns: Columns, column: str | None) -> Entry:
-    values = row.values
+def _entry(row: Row, number: int, data: DataSettings, column: str | None) -> Entry:
+    values, columns = row.values, data.columns
     name = _reviewed_column(values, column, columns)
-    work = _work(row, name) if name else None
+    work = _work(row, name, rule_named(data.rule_name).boxed) if name else None
     if name and work:
         values = _without(values, name)
         values = values | {key: None for key, value in usual(values, "solution") if _is_copy(value, work)}
         columns = columns.model_copy(update={"solution": None}) if name == columns.solution else columns
-    (problem,) = to_problems([replace(row, values=values)], columns.model_copy(update={"id": ""}), need_answer=False)
+    (problem,) = to_problems(
+        [replace(row, values=values)],
+        columns.model_copy(update={"id": ""}),
+        need_answer=False,
+        scoring=Scoring.of(data.rule, "data.rule", data),
+        data=data,
+    )
     problem = replace(problem, id=_own_id(row.values, columns) or f"row-{number}")
     if work:
         return Entry(row.where, problem, work, _first_wrong(row.values, work))
@@ -121,7 +133,7 @@ def _entry(row: Row, number: int, columns: Columns, column: str | None) -> Entry
 
 def _joined(entry: Entry, known: dict[str, list[Problem]], source: str) -> Entry:
     own, matches = entry.problem, known.get(question_key(entry.problem), [])
-    matches = [match for match in matches if own.answer in ("", match.answer)]
+    matches = [match for match in matches if own.answer in ("", *match.answers) and own.system in ("", match.system)]
     if len({match.answer for match in matches}) > 1:
         raise Broken(f"{source} has this question with different answers. Remove the wrong one")
     if not matches:
@@ -146,8 +158,10 @@ def read_entries(
         known.setdefault(question_key(problem), []).append(problem)
     for number, row in enumerate(rows, 1):
         try:
-            entry = _joined(_entry(row, number, data.columns, column), known, source or "")
-            if need_answer and not entry.problem.answer:
+            entry = _joined(_entry(row, number, data, column), known, source or "")
+            if need_answer and entry.problem.rule == CHECKER and not entry.can_be_graded:
+                raise Broken("--critic and --samples need the model's checker. Name it in data.rule, as FILE.py:NAME")
+            if need_answer and not entry.can_be_graded:
                 raise Broken(
                     "--critic and --samples need a gold answer"
                     + (f", and {source} does not have this question" if source else "")

@@ -16,6 +16,7 @@ from caspo.grading import rule_named
 from caspo.method.confidence import confidence_per_step, quantile
 from caspo.method.loops import is_looping
 from caspo.method.voting import tally
+from caspo.recipe.builtin import CHECKER
 from caspo.recipe.schema import ConfidenceSettings
 
 # A gold is doubted when this many solutions, and this share of them, agree on another answer, and are
@@ -88,7 +89,7 @@ def _doubtful_golds(
     groups: dict[ProblemKey, tuple[Problem, list[Branch]]] = {}
     for each in scored:
         problem, key = each.entry.problem, key_of(each.entry.problem)
-        if problem.answer:
+        if problem.answer and problem.rule != CHECKER:  # a checker may accept what differs from the gold
             branch = Branch(each.solution.steps, "finished", each.solution.answer, 0.0, 1.0)
             groups.setdefault(key, (problem, list(sampled.get(key, []))))[1].append(branch)
 
@@ -106,7 +107,8 @@ def _doubtful_golds(
     for problem, branches in repeated:
         same = rule_named(problem.rule).same
         answer = branches[tally(branches, same).best].answer
-        votes = confidences(problem, branches, answer) if answer and not same(problem.answer, answer) else []
+        is_another = answer and not any(same(gold, answer) for gold in problem.answers)
+        votes = confidences(problem, branches, answer) if answer and is_another else []
         if len(votes) >= max(REPEATS, MAJORITY * len(branches)) and fmean(votes) >= bar:
             counts = {"agreeing": len(votes), "solutions": len(branches), "confidence": fmean(votes)}
             doubtful.append({"id": problem.id, "gold": problem.answer, "answer": answer} | counts)

@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,25 @@ from caspo.core.errors import CaspoError, require_package
 
 RECIPE_HELP = "A shipped recipe's name, a YAML file or an s3:// URI. By default the installation's."
 ENDPOINT_HELP = "The URL of KFP's API. A bearer token comes from KF_PIPELINES_TOKEN."
+
+
+def _recipe_parameters(recipe: str | None, overrides: list[str]) -> dict[str, Any]:
+    """The bucket may be out of reach from here. Any other recipe is checked now, and files travel with the run."""
+    from caspo.cluster.plan import inline
+    from caspo.recipe.code import named_files
+    from caspo.recipe.load import load_recipe, parse_override, shipped_names
+
+    local = [file for each in overrides for file in named_files(parse_override(each)) if not file.startswith("s3://")]
+    if recipe and not recipe.startswith("s3://"):
+        loaded = load_recipe(recipe, overrides)
+        if local or recipe not in shipped_names():
+            return {"recipe": inline(loaded), "overrides": ""}
+    if local:
+        raise CaspoError(
+            f"{local[0]} can travel only with a recipe that is here too. "
+            "Give a recipe's file or a shipped name, or upload the code and name it by its s3:// URI."
+        )
+    return {"overrides": shlex.join(overrides)} | ({"recipe": recipe} if recipe else {})
 
 
 def submit(
@@ -26,17 +45,7 @@ def submit(
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the run, and exit 1 unless it succeeds.")] = False,
 ) -> None:
     """Start a run in Kubeflow Pipelines, and print its id."""
-    from caspo.cluster.plan import inline
-    from caspo.recipe.load import load_recipe, shipped_names
-
-    parameters = {"overrides": shlex.join(overrides or []), "out": out, "gpus": gpus}
-    if recipe:
-        parameters["recipe"] = recipe
-    # The bucket may be out of reach from here. Any other recipe is checked now, and a file travels with the run.
-    if recipe and not recipe.startswith("s3://"):
-        loaded = load_recipe(recipe, overrides or [])
-        if recipe not in shipped_names():
-            parameters |= {"recipe": inline(loaded), "overrides": ""}
+    parameters = _recipe_parameters(recipe, overrides or []) | {"out": out, "gpus": gpus}
     if any(mark in str(parameters["overrides"]) for mark in ("$$", "$(", "{{")):
         raise CaspoError("Kubernetes would rewrite $$, $( or {{ in --set. Put that setting in a recipe file.")
 

@@ -24,7 +24,9 @@ def problems(
 
     data = _settings(recipe, overrides)
     for problem in read_as(benchmark, source, data) if benchmark else load_problems(source, data):
-        print(json.dumps({field: getattr(problem, field) for field in ("id", "question", "answer", "solution")}))
+        answer = problem.answers if problem.other_answers else problem.answer
+        row = {"id": problem.id, "question": problem.question, "answer": answer, "solution": problem.solution}
+        print(json.dumps(row | {"messages": problem.messages} if problem.earlier_turns else row))
 
 
 def fetch(

@@ -11,6 +11,7 @@ from caspo.cluster.site import Site
 from caspo.core.errors import CaspoError
 from caspo.critics.critic import critic_of
 from caspo.models.folders import located, model_card
+from caspo.recipe.code import packed, unpacked
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.load import build_recipe, load_recipe, merge
 from caspo.recipe.schema import Recipe
@@ -62,11 +63,14 @@ class Form:
 
 def inline(recipe: Recipe) -> str:
     """A recipe as the form's `recipe` field, safe from Kubernetes' `$` and Argo's `{{` substitutions."""
-    return recipe.model_dump_json(exclude_defaults=True).replace("$", r"\u0024").replace("{{", r"{\u007b")
+    values = packed(recipe.model_dump(mode="json", exclude_defaults=True))
+    return (
+        json.dumps(values, ensure_ascii=False, separators=(",", ":")).replace("$", r"\u0024").replace("{{", r"{\u007b")
+    )
 
 
 def recipe_file(recipe: Recipe) -> bytes:
-    return yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False).encode()
+    return yaml.safe_dump(packed(recipe.model_dump(mode="json")), sort_keys=False).encode()
 
 
 def _spread(key: str, engine: EngineSettings, gpus: int) -> str:
@@ -92,7 +96,7 @@ def _named_in(form: Form, of_model: dict[str, Any]) -> Recipe:
     if not source.startswith("{"):
         return load_recipe(source, method, of_model)
     try:
-        return build_recipe(merge(of_model, json.loads(source)), [], "The recipe")
+        return build_recipe(merge(of_model, unpacked(json.loads(source))), [], "The recipe")
     except json.JSONDecodeError as error:
         raise CaspoError(f"The recipe is not valid JSON ({error}). Give a shipped name or an s3:// URI.") from None
 
@@ -113,6 +117,8 @@ def resolve(form: Form, evaluate_only: bool = False) -> Recipe:
         settings.append(f"model={located(recipe.model)}")
     if evaluate_only:
         values = merge(values, model_card(recipe.model))
+        if base.data.rule:  # the model's own rule cannot name a checker
+            values = merge(values, {"data": {"rule": base.data.rule}})
         settings += ["rounds=0", "sft.problems=0", "tracking.register_as=null"]
     recipe = build_recipe(values, settings, "The run's parameters")
     if recipe.rounds > MAX_ROUNDS:

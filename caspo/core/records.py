@@ -1,7 +1,8 @@
 """The records that stages exchange. Token ids are the truth; text is only their rendering."""
 
+import json
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Messages = list[dict[str, str]]  # chat turns, each with a role and its content
 Label = Literal["correct", "wrong", "unknown"]
@@ -12,13 +13,43 @@ Status = Literal["finished", "truncated", "looping", "pruned", "merged", "abando
 
 
 @dataclass(frozen=True)
+class Turn:
+    role: str  # system, user or assistant
+    content: str
+
+
+@dataclass(frozen=True)
 class Problem:
     id: str
     question: str
     answer: str
     solution: str | None = None
-    rule: str = "math"  # the scoring rule, by name
+    rule: str = "math"  # the scoring rule, by name. It is never a reference to code, as problems are stored.
     prompt: str | None = None  # a template with {question} that replaces the recipe's
+    other_answers: list[str] = field(default_factory=list, hash=False)  # accepted as well
+    earlier_turns: list[Turn] = field(default_factory=list, hash=False)  # of its chat, before the question
+    checker: str | None = None  # the setting that names its checker, such as data.rule
+    row_json: str = "{}"
+
+    @property
+    def answers(self) -> list[str]:
+        return [self.answer, *self.other_answers]
+
+    @property
+    def row(self) -> dict[str, Any]:
+        """The row that it was read from. Only a problem with a checker keeps it."""
+        return dict(json.loads(self.row_json))
+
+    @property
+    def system(self) -> str:
+        """Its own system turn, if it has one."""
+        return next((turn.content for turn in self.earlier_turns if turn.role == "system"), "")
+
+    @property
+    def messages(self) -> Messages:
+        """Its chat as the row has it, with no prompt around the question."""
+        turns = [*self.earlier_turns, Turn("user", self.question)]
+        return [{"role": turn.role, "content": turn.content} for turn in turns]
 
 
 @dataclass(frozen=True)

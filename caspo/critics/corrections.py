@@ -8,7 +8,8 @@ from caspo.core.records import Problem, Solution, Span, text_of
 from caspo.critics.protocol import written_step
 from caspo.critics.verdicts import without_thinking
 from caspo.grading import last_boxed, rule_named
-from caspo.grading.arithmetic import miscalculates, numbers
+from caspo.grading.arithmetic import numbers
+from caspo.grading.problems import has_false_calculation, is_boxed
 from caspo.inference.policy import Solver, has_ended
 from caspo.method.steps import split
 from caspo.models.codec import Codec
@@ -57,6 +58,18 @@ def _unwrapped(reply: str, replaced: str) -> str:
     return (wrapped[1] or wrapped[2] or "") if wrapped and "```" not in replaced else text
 
 
+def _first_step(text: str, codec: Codec, settings: StepSettings) -> str:
+    pieces = codec.pieces(codec.encode(text))
+    whole_steps = split(pieces, settings.model_copy(update={"max_tokens": len(pieces) + 1}))
+    return "".join(pieces[next(iter(whole_steps), slice(0, 0))])
+
+
+def _as_written(reply: str, replaced: str, codec: Codec, settings: StepSettings) -> str:
+    """Code has no sentences by which to tell talk from work. It is indented as the step that it replaces is."""
+    text = _first_step(_unwrapped(reply, replaced).strip(), codec, settings).strip()
+    return text and replaced[: len(replaced) - len(replaced.lstrip(" \t"))] + text
+
+
 def cleaned(reply: str, question: str, earlier: str, replaced: str, codec: Codec, settings: StepSettings) -> str:
     """The first step in a reply that was to follow the `earlier` steps, without the talk before and after it."""
     topic = _topic_words(question + " " + earlier + " " + replaced)
@@ -72,10 +85,7 @@ def cleaned(reply: str, question: str, earlier: str, replaced: str, codec: Codec
     text = "".join(dropwhile(lambda sentence: is_talk(sentence) and not _MATHEMATICS.search(sentence), sentences))
     # "We multiply:" corrects nothing without the line that it leads to.
     text = re.sub(r":\s*\n\s*", ": " if settings.delimiter == "line" else ":\n", text)
-    pieces = codec.pieces(codec.encode(text))
-    whole_steps = split(pieces, settings.model_copy(update={"max_tokens": len(pieces) + 1}))
-    first = next(iter(whole_steps), slice(0, 0))
-    sentences = _SENTENCE.findall("".join(pieces[first]))
+    sentences = _SENTENCE.findall(_first_step(text, codec, settings))
     while sentences and is_talk(sentences[-1]):
         sentences.pop()
     return "".join(sentences).strip()
@@ -86,22 +96,29 @@ def correction_in(
 ) -> Span | str:
     """The reply's replacement for the step at `index`, or the reason why it has none that could be used."""
     earlier, replaced = text_of(solution.steps[:index]), solution.steps[index].text
-    text = cleaned(reply, problem.question, earlier, replaced, codec, settings)
+    asked = " ".join(turn["content"] for turn in problem.messages)
+    if is_boxed(problem):
+        text = cleaned(reply, asked, earlier, replaced, codec, settings)
+    else:
+        text = _as_written(reply, replaced, codec, settings)
+        asked += earlier + replaced  # a program may well speak of an `error`
     if not text:
         return "it holds no step"
     if len(codec.encode(text)) >= settings.max_tokens:
         return "it is longer than steps.max_tokens"
-    if _is_about_the_review(text, problem.question):
+    if _is_about_the_review(text, asked):
         return "it speaks of the review"
     if text.split() == replaced.split():
         return "it repeats the wrong step"
-    if miscalculates(problem.question, text):
+    if not is_boxed(problem):  # only its place shows that a step is the last, and `finished` grades the outcome
+        return written_step(text, has_ended(codec, solution.steps[index].token_ids), codec, settings)
+    if has_false_calculation(problem, text):
         return "it has a false calculation"
     last = last_boxed(text) is not None
-    if last and not rule_named(problem.rule).grade(problem.answer, text, problem.question):
+    if last and not any(rule_named(problem.rule).grade(gold, text, problem.question) for gold in problem.answers):
         return "it boxes a wrong answer"
     # The judge has seen the answer. Copied in with no working, it would pass any check and teach the policy to guess.
-    if numbers(text) == numbers(problem.answer) and not numbers(text) <= numbers(problem.question + " " + earlier):
+    if numbers(text) in map(numbers, problem.answers) and not numbers(text) <= numbers(asked + " " + earlier):
         return "it gives the answer with no working"
     return written_step(text, last, codec, settings)
 
@@ -112,6 +129,6 @@ async def finished(solver: Solver, solution: Solution, index: int, correction: S
     tail = [] if has_ended(solver.codec, begun) else (await solver.sample(begun)).trace.token_ids
     if not solver.is_right(begun + tail):
         return "the policy did not reach the right answer from it"
-    if miscalculates(solver.problem.question, solver.codec.decode(tail)):
+    if has_false_calculation(solver.problem, solver.codec.decode(tail)):
         return "the policy went on from it with a false calculation"
     return replace(correction, tail_ids=tail)

@@ -12,10 +12,11 @@ from caspo.critics.protocol import Verdicts
 from caspo.critics.verdicts import verdict_in_text, verdict_in_tokens
 from caspo.engines.protocol import Chat, ChatReply
 from caspo.grading import last_boxed, rule_named
-from caspo.grading.arithmetic import miscalculates
+from caspo.grading.problems import has_false_calculation, is_correct
 from caspo.grading.worked_solutions import worked_solution
 from caspo.inference.policy import Solver, has_ended
 from caspo.models.codec import Codec
+from caspo.models.prompting import earlier_messages
 from caspo.recipe.schema import Recipe
 
 _ROLE = (
@@ -69,6 +70,8 @@ class JudgeLabeller:
     def __init__(self, problem: Problem, chat: Chat, codec: Codec, recipe: Recipe) -> None:
         self.problem, self.chat, self.codec, self.recipe = problem, chat, codec, recipe
         self.settings = recipe.critic.judge
+        turns = earlier_messages(recipe, problem)
+        self._conversation = "\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
         self._asked: dict[tuple[str, ...], asyncio.Task[Any]] = {}
         self._replies: dict[tuple[int, int, Subject], JudgeReply] = {}
 
@@ -80,24 +83,27 @@ class JudgeLabeller:
 
     def _prompts(self, task: str, earlier: str, step: str) -> Iterator[Messages]:
         """With the worked solution, and then, in case that is too long for the judge, with the answer alone."""
-        references = [f"The answer is {self.problem.answer}"]
+        references = [f"The answer is {' or '.join(self.problem.answers)}" if self.problem.answer else ""]
         if self.problem.solution:
             references.insert(0, worked_solution(self.problem, "\n"))
         for reference in references:
             # What the steps of one solution have in common comes first, for the prefix cache.
             sections = {
+                "Conversation before the problem": self._conversation,
                 "Problem": self.problem.question,
                 "Reference": reference,
                 "Earlier steps": earlier or "(none)",
                 "New step": step,
             }
-            material = "".join(f"{title}:\n{_quote(text)}\n\n" for title, text in sections.items())
+            material = "".join(
+                f"{title}:\n{_quote(text)}\n\n" for title, text in sections.items() if text or title == "New step"
+            )
             yield [{"role": "user", "content": f"{_ROLE}\n\n{material}{task}"}]  # some templates refuse a system turn
 
     async def _opinion(self, earlier: str, step: str) -> _Opinion | None:
         """None if no prompt fits."""
         settings = self.settings
-        material = "\n".join([self.problem.question, earlier, step])
+        material = "\n".join([self._conversation, self.problem.question, earlier, step])
         read = partial(verdict_in_text, material=material, answer=self.problem.answer)
         writes = settings.reasoning or settings.url  # a judge at a URL shows no tokens, only text
         for messages in self._prompts(_CHECK if settings.reasoning else _CHECK_AT_ONCE, earlier, step):
@@ -137,14 +143,14 @@ class JudgeLabeller:
 
     def _by_the_grade(self, verdict: Label, solution: Solution, index: int, step: Span) -> Label:
         """On a step that gives the final answer, a verdict that contradicts the grade gives way to it."""
+        problem, rule = self.problem, rule_named(self.problem.rule)
         later = text_of(solution.steps[index + 1 :])
         has_last_box = solution.finish == "end" and last_boxed(step.text) is not None and last_boxed(later) is None
-        if verdict == "unknown" or not (has_last_box or has_ended(self.codec, step.token_ids)):
+        if verdict == "unknown" or not ((rule.boxed and has_last_box) or has_ended(self.codec, step.token_ids)):
             return verdict
-        problem, rule = self.problem, rule_named(self.problem.rule)
         text = text_of(solution.steps[:index]) + step.text
-        if rule.grade(problem.answer, text, problem.question):
-            return verdict if miscalculates(problem.question, step.text) else "correct"
+        if is_correct(problem, text, self.recipe.data):
+            return verdict if has_false_calculation(problem, step.text) else "correct"
         # A user's solution may be unfinished, so a missing answer is not held against its last step.
         return "unknown" if verdict == "correct" and rule.extract(text) is None else "wrong"
 
@@ -176,7 +182,7 @@ class JudgeLabeller:
 
     async def _correction(self, solution: Solution, index: int) -> Span | None:
         keep, step = partial(self._keep, solution, index, "correction"), solution.steps[index]
-        if solution.correct and not miscalculates(self.problem.question, step.text):
+        if solution.correct and not has_false_calculation(self.problem, step.text):
             keep("", note="none was asked for, as the step itself leads to the right answer")
             return None
         reply: ChatReply | None = await self._once(self._rewrite, text_of(solution.steps[:index]), step.text)

@@ -6,8 +6,13 @@ from dataclasses import replace
 from caspo.core.records import Label, Problem, Solution, Span
 from caspo.critics.critic import Critic, Reviews
 from caspo.critics.desk import Desk, Group
-from caspo.critics.protocol import Verdicts, written_step
+from caspo.critics.protocol import Labeller, Verdicts, written_step
+from caspo.grading import rule_named
+from caspo.grading.problems import is_boxed
 from caspo.grading.reference import Reference
+from caspo.grading.worked_solutions import worked_solution
+from caspo.method.prefixes import common_length
+from caspo.method.steps import split
 from caspo.models.codec import Codec
 from caspo.recipe.schema import StepSettings
 
@@ -37,18 +42,50 @@ class ReferenceLabeller:
         return self.reference.labels(texts, step.token_ids[-1] in self.codec.end_ids)[-1]
 
 
+class VerbatimLabeller:
+    """For tasks without calculations to check: a wrong solution goes wrong where it leaves the worked one."""
+
+    def __init__(self, problem: Problem, codec: Codec, settings: StepSettings) -> None:
+        self.steps: list[Span] = []
+        if problem.solution:
+            ids = [*codec.encode(worked_solution(problem, settings.separator)), codec.end_id]
+            pieces = codec.pieces(ids)
+            self.steps = [Span("".join(pieces[span]), ids[span], ids[span.stop :]) for span in split(pieces, settings)]
+
+    async def label(self, solution: Solution) -> Verdicts:
+        texts = [step.text for step in solution.steps]
+        if solution.correct:
+            return Verdicts(["correct"] * len(texts))
+        shared = common_length(texts, [step.text for step in self.steps])
+        labels: list[Label] = ["correct"] * shared
+        if shared in (len(texts), len(self.steps)):
+            return Verdicts(labels + ["unknown"] * (len(texts) - shared))
+        if solution.finish != "end" and self.steps[shared].text.startswith(texts[shared]):  # it only ran out of tokens
+            return Verdicts([*labels, "unknown"])
+        return Verdicts([*labels, "wrong"], self.steps[shared])
+
+    async def check(self, solution: Solution, index: int, step: Span) -> Label:
+        texts = [*(earlier.text for earlier in solution.steps[:index]), step.text]
+        return "correct" if texts == [each.text for each in self.steps[: index + 1]] else "unknown"
+
+
 class ReferenceCritic(Critic):
     from_worked_solutions = True
     remedy = "It can check only plain calculations that the worked solution has too: set critic.kind=forks"
 
     def description(self, code: Callable[[str], str]) -> str:
+        if not rule_named(self.recipe.data.rule_name).boxed:
+            return (
+                "A wrong solution's first step that differs from a worked solution's is `wrong`, and that corrects it."
+            )
         return (
             "A program checked each step's arithmetic and compared it with a worked solution, "
             "which also supplied the corrections."
         )
 
     async def review(self, desk: Desk, groups: list[Group], title: str) -> Reviews:
-        def labeller(problem: Problem, _: list[Solution]) -> ReferenceLabeller:
-            return ReferenceLabeller(problem, desk.codec, self.recipe.steps)
+        def labeller(problem: Problem, _: list[Solution]) -> Labeller:
+            kind = ReferenceLabeller if is_boxed(problem) else VerbatimLabeller
+            return kind(problem, desk.codec, self.recipe.steps)
 
         return Reviews(await desk.label(groups, labeller, self.recipe.engine.capacity, title))

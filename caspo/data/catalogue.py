@@ -3,10 +3,10 @@
 import ast
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from caspo.data.columns import Shape, Values
-from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of
+from caspo.data.columns import Scoring, Shape
+from caspo.data.fields import MISSING, Broken, Values, column_list, lookup, text_of
 from caspo.data.row import as_text
 from caspo.recipe.data import Columns, DataSettings
 
@@ -24,6 +24,12 @@ class Benchmark:
     skip_broken: bool = False
     without: str | None = None  # a benchmark whose problems it must never hold
     own: bool = False  # a user's, and not one whose golds are used as published
+    checker: str | None = None  # the setting that names its checker
+
+    def graded_by(self, rule: str | None, setting: str, data: DataSettings) -> "Benchmark":
+        """With the rule or checker that the setting names, if it names any."""
+        scoring = Scoring.of(rule, setting, data)
+        return replace(self, rule=scoring.rule, checker=scoring.checker) if rule else self
 
 
 def _has(values: Values, column: str) -> bool:
@@ -155,5 +161,10 @@ SUITES = {
 
 def catalogue(data: DataSettings) -> dict[str, Benchmark]:
     """The sets that have names. One of the recipe's own replaces a built-in one of the same name."""
-    own = {name: Benchmark(**dict(settings), own=True) for name, settings in data.benchmarks.items()}
+    own = {
+        name: Benchmark(**dict(settings), own=True)
+        .graded_by(data.rule, "data.rule", data)
+        .graded_by(settings.rule, f"data.benchmarks.{name}.rule", data)
+        for name, settings in data.benchmarks.items()
+    }
     return BENCHMARKS | TRAINING_SETS | own

@@ -1,14 +1,24 @@
 """Finding a field in a row, under its usual names or where the user says it is."""
 
+import ast
+import json
+import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from caspo.data.backslashes import starts_a_command
-from caspo.data.names import USUAL, plain
-from caspo.data.row import as_text
+from caspo.data.names import ALL, USUAL, plain
+from caspo.data.row import Number, as_text
+from caspo.recipe.data import Columns
 
+Values = dict[str, Any]
+Cell = TypeVar("Cell")
 MISSING: Any = object()  # the row has no such column, which is not the same as an empty cell
+# A number, a question or a sum where a column's name should be.
+_LIKE_A_PROBLEM = re.compile(r"\A[-$\d\s.,/%]+\Z|[?？=\\]|\d ?[+*×] ?\d|(\S+\s+){5}")
+_LIKE_A_STRUCTURE = re.compile(r"""\s*(\[\s*[-{"'\d]|\{\s*["'])""")
 
 
 class Broken(Exception):
@@ -32,6 +42,48 @@ def lookup(values: Any, path: str) -> Any:
 def usual(values: dict[str, Any], field: str) -> list[tuple[str, Any]]:
     """The columns, with their values, that bear the best name that the row has for a field."""
     return [(key, values[key]) for key in _usual_keys(tuple(values), field)]
+
+
+def cells_of(values: Values, columns: Columns, field: str) -> list[tuple[str, Any]]:
+    """The columns that hold a field, with their values."""
+    path = getattr(columns, field)
+    if path is None:
+        return usual(values, field)
+    if not path:
+        return []
+    if (value := lookup(values, path)) is MISSING:
+        raise no_column(f"there is no column {path!r}", field, values)
+    return [(path, value)]
+
+
+def no_column(cause: str, field: str, values: Values) -> Broken:
+    if ALL.isdisjoint(map(plain, values)) and any(_LIKE_A_PROBLEM.search(name[:200]) for name in values):
+        return Broken(
+            "the header is missing, as the first row reads like a problem. Add a row above it that names the columns, "
+            f"such as question and answer. If it is the header, set data.columns.{field}"
+        )
+    return Broken(f"{cause}. Set data.columns.{field} to one of: {column_list(values)}")
+
+
+def text_in(values: Values, columns: Columns, field: str) -> str:
+    return agreed({column: text_of(value, column) for column, value in cells_of(values, columns, field)}, field) or ""
+
+
+def agreed(cells: dict[str, Cell], field: str) -> Cell | None:
+    """Columns of equal rank may repeat each other or be empty, but not differ."""
+    filled = {column: cell for column, cell in cells.items() if cell}
+    if len(set(filled.values())) > 1:
+        raise Broken(f"{' and '.join(map(repr, filled))} differ. Set data.columns.{field} to the one with the {field}")
+    return next(iter(filled.values()), None)
+
+
+def structured(cell: Any) -> Any:
+    """A table keeps a list or an object as text: as JSON, or as Python prints it if pandas wrote the table."""
+    if isinstance(cell, str) and _LIKE_A_STRUCTURE.match(cell):
+        for parse in (partial(json.loads, parse_float=Number), ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell.strip())
+    return cell
 
 
 def record_in(values: dict[str, Any], question: str | None) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _unwrapped(document: dict[str, Any], name: str, where: str) -> Iterator[Row]:
     """The rows of {"data": [ROW, …]} or of {ID: ROW, …}. Any other object is itself a row."""
-    lists = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    lists = [key for key, value in document.items() if _is_list_of_rows(value)]
     if any(names.plain(key) in names.MAIN and key not in lists for key in document):
         yield checked_row(where, document)
     elif len(lists) > 1:
@@ -78,6 +78,12 @@ def _unwrapped(document: dict[str, Any], name: str, where: str) -> Iterator[Row]
             yield checked_row(f"{name}, row {key!r}", values if has_id else {"id": key, **values})
     else:
         yield checked_row(where, document)
+
+
+def _is_list_of_rows(value: Any) -> bool:
+    if not isinstance(value, list) or not value or not isinstance(value[0], dict):
+        return False
+    return _is_row(value[0]) or not names.is_turn(value[0])
 
 
 def _is_row(values: Any) -> bool:

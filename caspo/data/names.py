@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+CHATS = ("messages", "conversations", "conversation")
 # For each field, groups of names from the likeliest down. Names in one group rank alike.
 USUAL: dict[str, tuple[tuple[str, ...], ...]] = {
     "id": (("id",), ("uniqueid", "uid", "uuid"), ("problemid", "questionid", "qid", "taskid"), ("idx", "iindex")),
@@ -10,14 +11,17 @@ USUAL: dict[str, tuple[tuple[str, ...], ...]] = {
         ("question", "problem"),
         ("questiontext", "problemtext", "problemstatement", "squestion", "questions", "problems"),
         ("prompt", "query", "input", "instruction"),
+        CHATS,
     ),
     "answer": (
         ("finalanswer", "finalans", "expectedanswer", "correctanswer", "goldanswer", "gtanswer", "answer"),
         ("gold", "groundtruth", "target", "referenceanswer", "answers", "ans", "lsolutions"),
+        ("answerkey", "answerindex", "answeridx", "correctoption"),
     ),
     "solution": (("solution",), ("workedsolution", "referencesolution"), ("rationale", "explanation", "reasoning")),
     "context": (("body", "context", "passage"),),
     "choices": (("options", "choices"),),
+    "system": (("system", "systemprompt", "systemmessage"),),
 }
 
 # What a row of problems, or of responses to grade, cannot do without.
@@ -30,3 +34,9 @@ ALL = MAIN | {name for groups in USUAL.values() for group in groups for name in 
 def plain(name: str) -> str:
     """`Final Answer`, `final_answer` and `finalAnswer` are one name."""
     return re.sub(r"[\s_:\ufeff-]", "", name).casefold()
+
+
+def is_turn(value: object) -> bool:
+    """Whether this is a turn of a chat, in OpenAI's form or ShareGPT's."""
+    keys = {plain(str(key)) for key in value} if isinstance(value, dict) else set()
+    return "role" in keys or {"from", "value"} <= keys

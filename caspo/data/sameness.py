@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import groupby
 
 from caspo.core.records import Problem
@@ -41,8 +42,38 @@ _NEEDLESS_BRACES = re.compile(r"\{(.|[^\W\d]+)\}")
 
 
 def question_key(problem: Problem) -> str:
-    """Equal for questions that differ only in case, spacing, punctuation's style, Unicode form or LaTeX's spelling."""
-    text = problem.question
+    """Equal for questions that differ only in case, spacing, punctuation's style, Unicode form or LaTeX's spelling.
+
+    The earlier turns of a chat are part of its question, but the system turn is not.
+    """
+    turns = [turn.content for turn in problem.earlier_turns if turn.role != "system"]
+    return "\n".join(map(_plain, [*turns, problem.question]))
+
+
+class Questions:
+    """A set of problems, to look others up in.
+
+    A system turn may only set the tone, or may hold the data that the question is about. So one question under two
+    system turns is two problems, unless both have the same answer.
+    """
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self._systems: dict[str, set[str]] = {}
+        self._answered: set[tuple[str, str]] = set()
+        for problem in problems:
+            key = question_key(problem)
+            self._systems.setdefault(key, set()).add(problem.system)
+            self._answered.add((key, problem.answer))
+
+    def __contains__(self, problem: Problem) -> bool:
+        if not self._systems or not (systems := self._systems.get(key := question_key(problem))):
+            return False
+        if not problem.system or "" in systems or problem.system in systems:
+            return True
+        return bool(problem.answer) and (key, problem.answer) in self._answered
+
+
+def _plain(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _with_positions(text.replace("´", "'"))).translate(_PLAIN_MARKS)
     text = text.replace("`", "'").replace('"', "''")  # two, so that f'' and f″ are one

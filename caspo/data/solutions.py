@@ -7,6 +7,7 @@ from caspo.core.records import Problem
 from caspo.data.backslashes import with_backslashes
 from caspo.data.fields import Broken
 from caspo.grading import last_boxed, rule_named
+from caspo.recipe.builtin import CHECKER
 
 log = logging.getLogger(__name__)
 
@@ -34,18 +35,34 @@ def answer_from(text: str, where: str) -> str | None:
     return answer
 
 
-def check_solution(problem: Problem) -> None:
-    """A solution that states no final answer is not judged. One that is a bare number states that."""
-    answer, solution, rule = problem.answer, problem.solution or "", rule_named(problem.rule)
-    final = solution if _NUMBER.fullmatch(solution) else final_answer(solution)
-    if not answer or not final or answer == final or answer == _WORDS_AND_SPACING.sub("", final):
-        return
+def _bears_out(problem: Problem, answer: str, final: str) -> bool:
+    rule = rule_named(problem.rule)
+    if answer in (final, _WORDS_AND_SPACING.sub("", final)):
+        return True
     option = problem.rule == "choice" and re.search(rf"^{re.escape(answer)}\. (.*)", problem.question, re.MULTILINE)
     if option and rule_named("math").same(option[1], final):
-        return
+        return True
     # An answer in several parts may have a box for each, which only the whole solution shows.
-    if not rule.same(answer, final) and not rule.grade(answer, solution):
+    return rule.same(answer, final) or rule.grade(answer, problem.solution or "")
+
+
+def _stated(problem: Problem) -> str | None:
+    """The answer that the solution marks as such. One that is a bare number states that."""
+    solution, rule = problem.solution or "", rule_named(problem.rule)
+    if rule.boxed:
+        return solution if _NUMBER.fullmatch(solution) else final_answer(solution)
+    if problem.rule == CHECKER:  # which may accept a text that is not the gold's
+        return None
+    final = rule.extract(solution)
+    return None if problem.rule == "exact" and final == solution else final
+
+
+def check_solution(problem: Problem) -> None:
+    """A solution that states no final answer is not judged."""
+    if not problem.answer or not (final := _stated(problem)):
+        return
+    if not any(_bears_out(problem, answer, final) for answer in problem.answers):
         raise Broken(
-            f"the answer is {answer!r:.60}, but the solution ends in {final!r:.60}. "
+            f"the answer is {problem.answer!r:.60}, but the solution ends in {final!r:.60}. "
             "Mend the one that is wrong, or put quotes around a number with a comma in it"
         )

@@ -10,12 +10,13 @@ from pathlib import PurePosixPath
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.data.catalogue import BENCHMARKS, SUITES, Benchmark, catalogue
-from caspo.data.columns import Values, to_problems
-from caspo.data.fields import MISSING, Broken, column_list, lookup, text_of
+from caspo.data.columns import Scoring, to_problems
+from caspo.data.fields import MISSING, Broken, Values, column_list, lookup, text_of
 from caspo.data.hub import hub_rows, on_hub
 from caspo.data.rows import SUFFIXES, Row, as_json, read_rows
 from caspo.data.sameness import question_key
 from caspo.data.word_problems import GENERATED, word_problems
+from caspo.recipe.builtin import CHECKER
 from caspo.recipe.data import Columns, DataSettings
 from caspo.store.backend import open_backend
 
@@ -25,12 +26,14 @@ log = logging.getLogger(__name__)
 def load_problems(source: str, data: DataSettings) -> list[Problem]:
     """The problems of a file, an s3:// URI, a hub id or a name in the catalogue, selected by `data.where`."""
     if source in GENERATED:
-        return word_problems("train", source)
+        return _generated("train", source, data)
     if source in SUITES and source not in data.benchmarks:
         raise CaspoError(f"{source} is a suite. Give one of its benchmarks: {', '.join(SUITES[source])}.")
     benchmark, rows = _open(source, data, "train")
     if source not in catalogue(data) and data.columns != Columns():
         benchmark = Benchmark(source, columns=data.columns, own=True)
+    if source not in data.benchmarks:
+        benchmark = benchmark.graded_by(data.rule, "data.rule", data)
     return _problems(replace(benchmark, where=benchmark.where | data.where), rows, data)
 
 
@@ -121,7 +124,7 @@ def _test_name(source: str, known: dict[str, Benchmark]) -> str:
 
 def _test_set(source: str, data: DataSettings) -> list[Problem]:
     if source in GENERATED:
-        return word_problems("test", source)
+        return _generated("test", source, data)
     if copy := named_copy(source, data):
         return read_as(*copy, data)
     benchmark, rows = _open(source, data, "test")
@@ -129,7 +132,18 @@ def _test_set(source: str, data: DataSettings) -> list[Problem]:
     mapped = {field: path for field, path in data.columns if path == "" or (path and _has(rows[0], path))}
     if mapped and source not in catalogue(data) and not benchmark.shape and not benchmark.rule:
         benchmark = replace(benchmark, columns=Columns(**mapped))
+    if benchmark.own and source not in data.benchmarks:
+        benchmark = benchmark.graded_by(data.rule, "data.rule", data)
     return _problems(benchmark, rows, data)
+
+
+def _generated(split: str, source: str, data: DataSettings) -> list[Problem]:
+    problems = word_problems(split, source)
+    if not data.rule:
+        return problems
+    fields = ("id", "question", "answer", "solution")
+    rows = [Row(f"{source}, {each.id}", {name: getattr(each, name) for name in fields}) for each in problems]
+    return _problems(Benchmark(source).graded_by(data.rule, "data.rule", data), rows, data)
 
 
 def _has(row: Row, path: str) -> bool:
@@ -167,6 +181,11 @@ def _rows(source: str, split: str) -> list[Row]:
 
 
 def _problems(benchmark: Benchmark, rows: list[Row], data: DataSettings) -> list[Problem]:
+    if benchmark.rule == CHECKER and not benchmark.checker:
+        raise CaspoError(
+            f"Nothing can grade {benchmark.source}: the model was trained with a checker, and a model never names "
+            "code. Set data.rule to that checker, as FILE.py:NAME, or to a built-in rule."
+        )
     where = {column: kept for column, kept in benchmark.subset.items() if _has(rows[0], column)} | benchmark.where
     wanted = {column: {value.casefold() for value in kept} for column, kept in where.items()}
     left_out = 0
@@ -184,7 +203,8 @@ def _problems(benchmark: Benchmark, rows: list[Row], data: DataSettings) -> list
         benchmark.columns,
         skip_broken=skip_broken,
         shape=shape,
-        rule=benchmark.rule,
+        scoring=Scoring(benchmark.rule, benchmark.checker),
+        data=data,
         check_solutions=benchmark.own,
     )
     condition = " and ".join(f"{column} is one of {kept}" for column, kept in where.items())

@@ -8,7 +8,7 @@ from functools import partial
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.core.seeds import derive_seed
-from caspo.data.sameness import question_key
+from caspo.data.sameness import Questions, question_key
 from caspo.recipe.data import DataSettings
 
 _LAYOUT = re.compile(r"[\s$]|\\[()\[\],;! ]|\\left|\\right|[.?](?!\d)")
@@ -42,14 +42,14 @@ def at_most(problems: list[Problem], limit: int | None) -> list[Problem]:
 
 def split_problems(problems: list[Problem], tests: Iterable[Problem], data: DataSettings, seed: int) -> Splits:
     """Validation does not depend on the seed or the rows' order, so that runs on the same data can be compared."""
-    tested = set(map(question_key, tests))
-    unique: dict[str, Problem] = {}
+    tested = Questions(tests)
+    unique: dict[tuple[str, str], Problem] = {}
     dropped, places = [], []
     for problem in problems:
-        key = question_key(problem)
-        if key in tested:
+        if problem in tested:
             dropped.append(Dropped(problem.id, "in a test set"))
             continue
+        key = question_key(problem), problem.system
         places.append((_place(problem), key))
         if (first := unique.setdefault(key, problem)) is not problem:
             dropped.append(

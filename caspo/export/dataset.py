@@ -11,7 +11,7 @@ from jinja2 import StrictUndefined, Template
 from caspo.core.errors import CaspoError
 from caspo.core.records import Pair, Problem
 from caspo.critics.critic import description_of
-from caspo.models.codec import user_message
+from caspo.models.prompting import chat_of
 from caspo.runs.run import Run
 from caspo.store.artifacts import Artifact
 from caspo.store.backend import open_backend
@@ -41,7 +41,9 @@ STEPS = pa.schema(
         "round": _COUNT,
         "sample": _COUNT,
         "question": _TEXT,
+        "messages": _CHAT,
         "answer": _TEXT,
+        "other_answers": pa.list_(_TEXT),
         "model_answer": _TEXT,
         "correct": pa.bool_(),
         "finish": _TEXT,
@@ -65,7 +67,9 @@ def _step_rows(run: Run, rounds: dict[int, Artifact], problems: dict[str, Proble
                 "id": problem.id,
                 "round": round_,
                 "question": problem.question,
+                "messages": chat_of(run.recipe, problem),
                 "answer": problem.answer,
+                "other_answers": problem.other_answers,
                 "model_answer": solution["answer"],
             }
 
@@ -77,7 +81,7 @@ def _pair_rows(run: Run, rounds: dict[int, Artifact], problems: dict[str, Proble
                 "id": pair.problem_id,
                 "round": round_,
                 "kind": pair.kind,
-                "prompt": user_message(run.recipe.prompt, problems[pair.problem_id]),
+                "prompt": chat_of(run.recipe, problems[pair.problem_id]),
                 # TRL cannot continue an assistant's turn, so both sides carry the earlier steps.
                 "chosen": [{"role": "assistant", "content": pair.prefix_text + pair.chosen_text}],
                 "rejected": [{"role": "assistant", "content": pair.prefix_text + pair.rejected_text}],

@@ -41,7 +41,11 @@ class Reference:
         self.results = {calculation.stated for calculation in self.calculations}
         self.given = numbers(problem.question)
         sums = _expand(self.calculations)
-        whole = sums[-1] if sums and self.rule.same(problem.answer, str(self.calculations[-1].stated)) else None
+        whole = (
+            sums[-1]
+            if sums and not problem.other_answers and self.rule.same(problem.answer, str(self.calculations[-1].stated))
+            else None
+        )
         # Where the answer is a signed sum of given numbers, every valid partial result is a part of that sum.
         self.whole = whole if whole and all(abs(term) in self.given for term in whole) else None
 
@@ -68,11 +72,15 @@ class Reference:
 
     def labels(self, steps: Sequence[str], ended: bool = True) -> list[Label]:
         """Up to the first wrong step."""
+        if not self.rule.boxed:
+            return ["unknown"] * len(steps)
         by_step = [list(calculations(step)) for step in steps]
         work = [calculation for step in by_step for calculation in step]
         text = "".join(steps)
         answer = self.rule.extract(text) if ended else None
-        right = answer is not None and self.rule.grade(self.problem.answer, text, self.problem.question)
+        right = answer is not None and any(
+            self.rule.grade(gold, text, self.problem.question) for gold in self.problem.answers
+        )
         wrong_answer = numbers(answer) if answer is not None and not right else set()
         labels: list[Label] = []
         position = 0

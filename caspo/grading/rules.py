@@ -11,7 +11,8 @@ from caspo.grading.extraction import stated_answer, value_in_prose
 from caspo.grading.labels import BOARDGAME, YES_NO, extract_choice, same_choice
 from caspo.grading.literals import extract_literal, same_literal
 from caspo.grading.tables import extract_cell, same_cell
-from caspo.recipe.builtin import RULES
+from caspo.grading.verbatim import extract_json, extract_text, same_json, same_text
+from caspo.recipe.builtin import CHECKER, RULES
 
 MAX_LENGTH = 1500  # longer answers are compared as text, which bounds the work of all that follows
 _INTEGER = re.compile(r"-?[0-9]+")
@@ -24,6 +25,8 @@ class Rule:
     extract: Callable[[str], str | None]
     same: Callable[[str, str], bool]
     restates: Callable[[str, str, str], bool] | None = None  # whether an equal answer leaves the question's work undone
+    boxed: bool = True  # its solutions are prose and LaTeX that end in a box, and not text to take as it is written
+    closing: str = "The answer is \\boxed{{answer}}."  # ends a worked solution that states no answer
 
     def grade(self, gold: str, response: str, question: str = "") -> bool:
         answer = self.extract(response)
@@ -57,12 +60,17 @@ MATH = Rule(_extract_math, _same_math, _restates_math)
 CHOICE = Rule(extract_choice, same_choice)
 YES_OR_NO = Rule(YES_NO.extract, YES_NO.same)
 BOARD_GAME = Rule(BOARDGAME.extract, BOARDGAME.same)
-PYTHON_LITERAL = Rule(extract_literal, same_literal)
+PYTHON_LITERAL = Rule(extract_literal, same_literal, boxed=False, closing="Answer: {answer}")
 TABLE = Rule(extract_cell, same_cell)
+EXACT = Rule(extract_text, same_text, boxed=False, closing="<answer>{answer}</answer>")
+JSON = Rule(extract_json, same_json, boxed=False, closing="```json\n{answer}\n```")
 
 
 @cache
 def rule_named(name: str) -> Rule:
+    """Never loads a user's code, so the name may come from data. A checker's answers vote as exact text."""
+    if name == CHECKER:
+        return EXACT
     if name not in RULES:
         raise CaspoError(f"Unknown grading rule {name!r}. Choose one of: {', '.join(RULES)}.")
     rule: Rule = load_object(RULES[name])

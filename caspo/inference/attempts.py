@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from caspo.core.records import Attempt, text_of
+from caspo.grading.problems import is_correct
 from caspo.inference.policy import Solver
 from caspo.inference.strategies.strategy import strategy_named
 from caspo.method.voting import tally
@@ -25,7 +26,7 @@ async def scored_attempt(solver: Solver, strategy: str) -> Attempt:
     """Under every strategy, only a solution that ends can be right, as only such a one votes or is trained on."""
     made, problem = await attempt(solver, strategy), solver.problem
     right = [
-        branch.status == "finished" and solver.rule.grade(problem.answer, text_of(branch.steps), problem.question)
+        branch.status == "finished" and is_correct(problem, text_of(branch.steps), solver.recipe.data)
         for branch in made.branches
     ]
     return replace(made, score=strategy_named(strategy).score(right, made.best), branches_correct=right)

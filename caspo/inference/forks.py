@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from caspo.core.records import Solution, Span, Step, Trace
-from caspo.grading.arithmetic import miscalculates
+from caspo.core.records import Problem, Solution, Span, Step, Trace
+from caspo.grading.problems import has_false_calculation
 from caspo.inference.policy import Solver, has_ended
 from caspo.method.forks import Fork, Graded, closest_call, mend
 from caspo.method.prefixes import common_length
@@ -22,13 +22,13 @@ class TriedFork:
     right: bool
 
 
-def first_false_step(question: str, steps: list[Step]) -> int | None:
-    return next((index for index, step in enumerate(steps) if miscalculates(question, step.text)), None)
+def first_false_step(problem: Problem, steps: list[Step]) -> int | None:
+    return next((index for index, step in enumerate(steps) if has_false_calculation(problem, step.text)), None)
 
 
 def _graded(solver: Solver, trace: Trace) -> Graded:
     steps = solver.steps(trace)
-    if (false := first_false_step(solver.problem.question, steps)) is None:
+    if (false := first_false_step(solver.problem, steps)) is None:
         return Graded(trace, solver.is_right(trace.token_ids), forkable=len(trace))
     return Graded(trace, right=False, forkable=sum(len(step.token_ids) for step in steps[: false + 1]))
 

@@ -9,10 +9,13 @@ from caspo.core.records import Finish, Problem, Span, Step, Trace
 from caspo.engines.factory import open_engine
 from caspo.engines.protocol import Completion, Engine, Request
 from caspo.grading import rule_named
+from caspo.grading.problems import is_correct
 from caspo.method.confidence import measure_steps
 from caspo.method.steps import split, step_ends
-from caspo.models.codec import Codec, user_message
+from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
+from caspo.models.prompting import chat_of
+from caspo.recipe.data import DataSettings
 from caspo.recipe.schema import Recipe
 from caspo.store.manifest import digest_of
 
@@ -39,11 +42,9 @@ def has_ended(codec: Codec, token_ids: list[int]) -> bool:
     return bool(token_ids) and token_ids[-1] in codec.end_ids
 
 
-def is_right(codec: Codec, problem: Problem, token_ids: list[int]) -> bool:
+def is_right(codec: Codec, problem: Problem, token_ids: list[int], data: DataSettings) -> bool:
     """Whether these tokens are a solution that ends, with the right answer."""
-    if not has_ended(codec, token_ids):
-        return False
-    return rule_named(problem.rule).grade(problem.answer, codec.decode(token_ids), problem.question)
+    return has_ended(codec, token_ids) and is_correct(problem, codec.decode(token_ids), data)
 
 
 class Solver:
@@ -53,7 +54,7 @@ class Solver:
         self.policy, self.problem, self.max_tokens = policy, problem, max_tokens
         self.codec, self.recipe, self.steps = policy.codec, policy.recipe, policy.steps
         self.rule = rule_named(problem.rule)
-        self.prompt_ids = self.codec.chat_ids(user_message(self.recipe.prompt, problem))
+        self.prompt_ids = self.codec.chat_ids(chat_of(self.recipe, problem))
         self.generated_tokens = 0  # counted for every request, shared or not
         self._sent: dict[str, asyncio.Task[Completion]] = {}
 
@@ -100,4 +101,4 @@ class Solver:
         return Span("".join(pieces[start:end]), token_ids[start:end], token_ids[end:])
 
     def is_right(self, token_ids: list[int]) -> bool:
-        return is_right(self.codec, self.problem, token_ids)
+        return is_right(self.codec, self.problem, token_ids, self.recipe.data)

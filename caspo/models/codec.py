@@ -7,12 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from caspo.core.errors import CaspoError
-from caspo.core.records import Messages, Problem
-
-
-def user_message(template: str, problem: Problem) -> Messages:
-    """Braces in the template or the question stay braces: only {question} is filled in."""
-    return [{"role": "user", "content": (problem.prompt or template).replace("{question}", problem.question)}]
+from caspo.core.records import Messages
+from caspo.models.prompting import user_message as user_message
 
 
 def _settings_file(path: Path) -> dict[str, Any]:
@@ -85,16 +81,34 @@ class Codec:
         if not self.tokenizer.chat_template:
             text = "".join(message["content"] + "\n\n" for message in messages)
             return list(self.tokenizer.encode(text, split_special_tokens=True))
+        if len(messages) > 1 and messages[0]["role"] == "system" and not self._takes_a_system_turn:
+            system, first, *rest = messages
+            messages = [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
         if not any(self._special.search(message["content"]) for message in messages):
             return self._encode_markup(self._render(messages, True))
-        frame = self._render([{**message, "content": "\0"} for message in messages], True).split("\0")
-        ids = self._encode_markup(frame[0])
-        for message, markup in zip(messages, frame[1:], strict=True):
-            ids += self.encode(message["content"]) + self._encode_markup(markup)
+        marked = [{**message, "content": f"\0{number}\0"} for number, message in enumerate(messages)]
+        opening, *frame = self._render(marked, True).split("\0")  # a template may move a turn, or leave one out
+        ids = self._encode_markup(opening)
+        for number, markup in zip(frame[::2], frame[1::2], strict=True):
+            ids += self.encode(messages[int(number)]["content"]) + self._encode_markup(markup)
         return ids
 
     def _render(self, messages: Messages, open_turn: bool) -> str:
-        return str(self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=open_turn))
+        from jinja2 import TemplateError
+
+        try:
+            return str(self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=open_turn))
+        except TemplateError as error:
+            roles = ", ".join(message["role"] for message in messages)
+            raise CaspoError(f"The chat template of {self.folder} refuses the turns {roles}: {error}") from None
+
+    @cached_property
+    def _takes_a_system_turn(self) -> bool:
+        """Some templates refuse one, and some leave it out."""
+        try:
+            return "\0" in self._render([{"role": "system", "content": "\0"}, {"role": "user", "content": "?"}], True)
+        except CaspoError:
+            return False
 
     def _encode_markup(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=False))

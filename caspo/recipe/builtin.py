@@ -41,4 +41,8 @@ RULES = {
     "boardgame": "caspo.grading.rules:BOARD_GAME",
     "python-literal": "caspo.grading.rules:PYTHON_LITERAL",
     "table": "caspo.grading.rules:TABLE",
+    "exact": "caspo.grading.rules:EXACT",
+    "json": "caspo.grading.rules:JSON",
 }
+# Stands for a user's checker where code may not be named: in a stored problem, and in a model's caspo.json.
+CHECKER = "checker"

@@ -1,11 +1,13 @@
 """Settings for problems and benchmarks."""
 
+from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveInt, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
-from caspo.recipe.base import Location, Settings
-from caspo.recipe.builtin import RULES
+from caspo.core.plugins import names_code, source_of
+from caspo.recipe.base import Location, Settings, optional
+from caspo.recipe.builtin import CHECKER, RULES
 
 
 def _as_texts(values: Any) -> Any:
@@ -16,6 +18,22 @@ def _as_texts(values: Any) -> Any:
 
 # A row is kept if each of these columns holds one of the values listed for it.
 Where = dict[str, Annotated[list[str], BeforeValidator(_as_texts), Field(min_length=1)]]
+
+
+def _known_rule(rule: str) -> str:
+    if rule not in (*RULES, CHECKER) and not names_code(rule):
+        raise ValueError(
+            f"Unknown grading rule {rule!r}. Choose one of: {', '.join(RULES)}, "
+            "or name your own checker as FILE.py:NAME or MODULE:NAME"
+        )
+    return rule
+
+
+RuleName = Annotated[str, AfterValidator(_known_rule)]
+
+
+def without_code(rule: str) -> str:
+    return CHECKER if names_code(rule) else rule
 
 
 class Columns(Settings):
@@ -30,26 +48,23 @@ class Columns(Settings):
     solution: str | None = None
     context: str | None = None  # text that goes before the question
     choices: str | None = None  # a list of options, lettered after the question
+    system: str | None = optional(None)  # the row's own system turn
 
 
 class BenchmarkSettings(Settings):
     source: Location  # a file, an s3:// URI or a hub id
     columns: Columns = Columns()
     where: Where = Field(default_factory=dict)
-    rule: str | None = None  # by default `choice` for rows with options, else `math`
+    rule: RuleName | None = None  # by default data.rule
     prompt: Annotated[str, Field(pattern=r"\{question\}")] | None = None  # by default the rule's
     skip_broken: bool = False
-
-    @field_validator("rule")
-    @classmethod
-    def _known_rule(cls, rule: str | None) -> str | None:
-        if rule is not None and rule not in RULES:
-            raise ValueError(f"Unknown grading rule {rule!r}. Choose one of: {', '.join(RULES)}.")
-        return rule
 
 
 class DataSettings(Settings):
     train: Location = "word-problems"  # a file, an s3:// URI, a hub id, a catalogue name, or the bundled generator
+    rule: RuleName | None = optional(None)  # by default `choice` for rows with options, else `math`
+    checker_seconds: Annotated[float, Field(gt=0, le=86_400)] = optional(10.0)  # for one response; then it is wrong
+    first_option: Annotated[int, Field(ge=0, le=1)] | None = optional(None)  # where answers are options' positions
     columns: Columns = Columns()
     where: Where = Field(default_factory=dict)  # selects rows of `train`
     skip_broken: bool = False  # report a row that gives no problem and go on, instead of stopping
@@ -61,3 +76,19 @@ class DataSettings(Settings):
     test_limit: PositiveInt | None = None  # problems taken from each test set
     benchmarks_dir: Location | None = None  # a folder or s3:// prefix used instead of the hub; or CASPO_BENCHMARKS
     benchmarks: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], BenchmarkSettings] = Field(default_factory=dict)
+
+    @property
+    def rule_name(self) -> str:
+        """The rule that finds and compares this task's answers. It names no code, so a model may carry it."""
+        return without_code(self.rule or "math")
+
+    @property
+    def checkers(self) -> dict[str, str]:
+        """The user's checkers, by the setting that names each."""
+        own = {f"data.benchmarks.{name}.rule": benchmark.rule for name, benchmark in self.benchmarks.items()}
+        return {key: rule for key, rule in ({"data.rule": self.rule} | own).items() if rule and names_code(rule)}
+
+    @cached_property
+    def checker_sources(self) -> dict[str, bytes]:
+        """Read once, so that editing a checker does not change a run that is under way."""
+        return {key: source_of(reference) for key, reference in self.checkers.items()}

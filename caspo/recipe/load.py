@@ -13,8 +13,10 @@ from pydantic import BaseModel, ValidationError
 
 from caspo.core.errors import CaspoError
 from caspo.recipe.base import has_password
+from caspo.recipe.code import downloaded, found_beside, unpacked
 from caspo.recipe.methods import preset_of
 from caspo.recipe.schema import Recipe
+from caspo.store.backend import open_backend
 
 SHIPPED = Path(__file__).parents[1] / "recipes"
 _BEFORE_METHOD = "before its method"  # the values as they were then, kept among them while layers are added
@@ -113,8 +115,6 @@ def _bytes_of(source: str) -> bytes:
         return (SHIPPED / f"{source}.yaml").read_bytes()
     data = None
     if source.startswith("s3://"):
-        from caspo.store.backend import open_backend
-
         folder, _, name = source.rpartition("/")
         data = open_backend(folder).read(name)
     elif Path(source).is_file():
@@ -133,6 +133,7 @@ def _read(source: str, of_model: dict[str, Any], within: tuple[str, ...] = ()) -
     values = _parse(_bytes_of(source), source)
     if not isinstance(values, dict):
         raise CaspoError(f"{source} is not a recipe: it should hold `key: value` lines, such as `extends: demo`.")
+    values = found_beside(source, unpacked(values))
     inherited: dict[str, Any] = {}
     if parent := values.pop("extends", None):
         folder, slash, _ = source.rpartition("/")
@@ -160,7 +161,7 @@ def setting_types(model: type[BaseModel] = Recipe, prefix: str = "") -> dict[str
     return found
 
 
-def _override(text: str) -> dict[str, Any]:
+def parse_override(text: str) -> dict[str, Any]:
     key, equals, raw = text.partition("=")
     if not equals or not key:
         raise CaspoError(f"--set {text}: write it as KEY=VALUE, such as rounds=2.")
@@ -168,6 +169,8 @@ def _override(text: str) -> dict[str, Any]:
     value: Any = raw
     if ".options." in key:
         value = _typed(_parse(raw, f"--set {key}"))
+    elif kind == str | None:
+        value = None if raw == "null" else raw
     elif kind is not str and (raw == "null" or raw.startswith(("[", "{"))):
         value = _parse(raw, f"--set {key}")
     elif getattr(kind, "__origin__", None) is list:
@@ -201,12 +204,13 @@ def _explain(error: ValidationError) -> str:
 
 
 def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -> Recipe:
-    changes = [_override(override) for override in overrides]
+    changes = [parse_override(override) for override in overrides]
     # The method goes first, so that no other override is lost to its settings.
     for change in sorted(changes, key=lambda change: "method" not in change):
         values = _layered(values, change)
+    values = downloaded({key: value for key, value in values.items() if key != _BEFORE_METHOD})
     try:
-        return Recipe.model_validate({key: value for key, value in values.items() if key != _BEFORE_METHOD})
+        return Recipe.model_validate(values)
     except ValidationError as error:
         raise CaspoError(f"{where}: {_explain(error)}") from None
 
@@ -217,6 +221,6 @@ def load_recipe(source: str, overrides: Sequence[str] = (), of_model: dict[str, 
     The layer that names the model brings the settings `of_model` with it, under its own.
     """
     values = _read(source, of_model or {})
-    if any("model" in _override(override) for override in overrides):
+    if any("model" in parse_override(override) for override in overrides):
         values = merge(values, of_model or {})
     return build_recipe(values, overrides, f"Recipe {source}")

@@ -16,12 +16,14 @@ from pydantic import (
 )
 
 from caspo.core.plugins import load_object, names_code
-from caspo.recipe.base import Location, Settings, Share
+from caspo.recipe.base import Location, Settings, Share, optional
 from caspo.recipe.builtin import CRITICS, METHODS, STRATEGIES
+from caspo.recipe.code import without_folders
 from caspo.recipe.critic import CriticSettings, CriticTraits
 from caspo.recipe.data import DataSettings
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.methods import Method, OnlineMethod, StepwiseMethod, WholeSolutionMethod, method_named
+from caspo.recipe.prompts import PAPER_PROMPT
 
 Rate = PositiveFloat | Literal["auto"]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
@@ -50,12 +52,6 @@ def _zero_stage(stage: int) -> int:
 
 
 StrategyName = Annotated[str, AfterValidator(_known_strategy)]
-
-PAPER_PROMPT = (
-    "Solve the following math problem efficiently and clearly.\n"
-    "Please reason step by step, and put your final answer within \\boxed{}.\n"
-    "Problem: {question}"
-)
 
 
 class StepSettings(Settings):
@@ -175,6 +171,7 @@ class Recipe(Settings):
     rounds: NonNegativeInt = 3
     shards: PositiveInt = 1
     prompt: Annotated[str, Field(pattern=r"\{question\}")] = PAPER_PROMPT
+    system: str | None = optional(None)  # the system turn, for problems that have none of their own
     data: DataSettings = DataSettings()
     engine: EngineSettings = EngineSettings()
     steps: StepSettings = StepSettings()
@@ -191,7 +188,7 @@ class Recipe(Settings):
 
     def values(self, *keys: str) -> dict[str, Any]:
         """By dotted key, as JSON. An optional setting that is at its default is left out."""
-        found, dumped = {}, self.model_dump(mode="json")
+        found, dumped = {}, without_folders(self.model_dump(mode="json"))
         for key in keys:
             attrgetter(key)(self)  # a key that is no setting must not pass for an optional one
             *groups, name = key.split(".")

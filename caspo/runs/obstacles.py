@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from caspo.core.records import Attempt, Solution
 from caspo.critics.critic import Critic
+from caspo.grading import rule_named
+from caspo.recipe.builtin import CHECKER
 
 HARDLY_ANY = 0.05  # of solutions right, or of solutions wrong
 MOST = 0.5
@@ -53,7 +55,7 @@ def count_attempts(attempts: Iterable[Attempt], max_tokens: int) -> Counter[str]
     return counts
 
 
-def obstacle(counts: Counter[str], limits: dict[str, int]) -> str | None:
+def obstacle(counts: Counter[str], limits: dict[str, int], rule: str = "math") -> str | None:
     """The first cause in these solutions, with its remedy. `limits` are the settings that bound their length."""
     total = counts["solutions"]
     if counts["overlong"] > MOST * total:
@@ -68,13 +70,15 @@ def obstacle(counts: Counter[str], limits: dict[str, int]) -> str | None:
             "If the model never stops, use its instruction-tuned form, or a warm-up (sft.problems)."
         )
     if counts["unanswered"] > MOST * (total - counts["truncated"] - counts["overlong"]):
+        lacking, wanted = ("boxed or stated answer", "\\boxed{}") if rule_named(rule).boxed else ("answer", "its form")
         return (
-            f"{counts['unanswered']} of {total} solutions end with no boxed or stated answer. "
-            "Ask for \\boxed{} in `prompt`, or teach it with a warm-up on worked solutions (sft.problems)."
+            f"{counts['unanswered']} of {total} solutions end with no {lacking}. "
+            f"Ask for {wanted} in `prompt`, or teach it with a warm-up on worked solutions (sft.problems)."
         )
     if counts["right"] < HARDLY_ANY * total:
+        suspect = "that the checker accepts a right one" if rule == CHECKER else "the answers with `caspo problems`"
         return (
-            f"Only {counts['right']} of {total} solutions are right. Check the answers with `caspo problems`; "
+            f"Only {counts['right']} of {total} solutions are right. Check {suspect}; "
             "then try easier problems, a stronger model or a warm-up (sft.problems)."
         )
     if total - counts["right"] < HARDLY_ANY * total:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from caspo.core.errors import CaspoError
+from caspo.core.plugins import source_digest
 from caspo.core.records import Problem
 from caspo.models.folders import model_identity
 from caspo.recipe.schema import Recipe
@@ -15,7 +16,7 @@ RECIPE_FILE = "recipe.json"
 ROUND_STAGES = ("generate", "critique", "pair", "train", "validate")
 STAGES = ("prepare", "sft", *ROUND_STAGES, "evaluate", "register", "report")
 # What shapes a model's solutions and their steps, whichever stage asks for them.
-DECODING = ("seed", "prompt", "steps", "confidence", "engine.dtype", "engine.context_length")
+DECODING = ("seed", "prompt", "system", "data.rule", "steps", "confidence", "engine.dtype", "engine.context_length")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,12 @@ class Run:
         return self.store.backend.uri()
 
     def settings(self, *keys: str) -> dict[str, Any]:
-        return self.recipe.values(*keys)
+        """For a stage's fingerprint. Whatever depends on the rule also depends on the checkers' source."""
+        settings, data = self.recipe.values(*keys), self.recipe.data
+        if "data" in keys or "data.rule" in keys:
+            for key, reference in data.checkers.items():
+                settings[f"source of {key}"] = source_digest(reference, data.checker_sources[key])
+        return settings
 
     def problems(self, name: str) -> list[Problem]:
         """`train`, `validation`, or `test-` and a benchmark's name."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.data.rows import local_path
-from caspo.data.sameness import question_key
+from caspo.data.sameness import Questions
 from caspo.runs.run import RECIPE_FILE
 from caspo.store.artifacts import Artifact, Store
 
@@ -53,12 +53,12 @@ def _prepared_for(store: Store, round_: str | None) -> Artifact | None:
 
 def set_apart(tests: dict[str, list[Problem]], trained: Iterable[Problem]) -> dict[str, list[Problem]]:
     """NAME keeps a set's unseen problems and NAME-trained-on gets the rest. A part with no problems is left out."""
-    keys = set(map(question_key, trained))
+    known = Questions(trained)
     parts: dict[str, list[Problem]] = {}
     for name, problems in tests.items():
         unseen, seen = list[Problem](), list[Problem]()
         for problem in problems:
-            (seen if keys and question_key(problem) in keys else unseen).append(problem)
+            (seen if problem in known else unseen).append(problem)
         if seen and name + TRAINED_ON in tests:
             raise CaspoError(f"{name + TRAINED_ON} is needed for a part of {name}. Give that test set another name.")
         parts |= {title: part for title, part in ((name, unseen), (name + TRAINED_ON, seen)) if part}

@@ -46,10 +46,10 @@ def _pair_steps(run: Run, round_: int, draft: Draft, outcomes: Counter[str]) -> 
 
 def _pair_solutions(run: Run, round_: int, method: WholeSolutionMethod, draft: Draft, outcomes: Counter[str]) -> None:
     path = run.solutions_path(round_)
-    questions = {problem.id: problem.question for problem in run.problems("train")}
+    problems = {problem.id: problem for problem in run.problems("train")}
 
     def is_sound(solution: Solution) -> bool:
-        return solution.correct and first_false_step(questions[solution.problem_id], solution.steps) is None
+        return solution.correct and first_false_step(problems[solution.problem_id], solution.steps) is None
 
     pairing = Pairing(derive_seed(run.recipe.seed, path), run.recipe.train.max_length, is_sound, outcomes)
     draft.write("pairs", method.pairs(run.read_shards(path, "solutions", Solution), pairing))
@@ -72,7 +72,7 @@ def pair(run: Run, round_: int) -> None:
             own = _pair_steps(run, round_, draft, outcomes)
         pairs = {kind: outcomes[kind] for kind in ("wrong", "unsure")}
         generated = sum((Counter(each.stats) for each in run.shards(f"round-{round_}/generate")), Counter[str]())
-        cause = obstacle(generated, run.settings("generate.max_tokens"))
+        cause = obstacle(generated, run.settings("generate.max_tokens"), recipe.data.rule_name)
         stop = None
         if not any(pairs.values()):
             fates = without_pairs("steps" if critic else "problems", outcomes, recipe.forking)

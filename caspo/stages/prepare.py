@@ -9,6 +9,7 @@ from caspo.core.records import Problem
 from caspo.data.contents import check_present, folder_contents, identity
 from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
+from caspo.grading.checker import try_checker
 from caspo.models.folders import model_identity
 from caspo.recipe.schema import Recipe
 from caspo.runs.run import RECIPE_FILE, Run
@@ -39,8 +40,9 @@ def _job(run: Run) -> Job:
     found = run.store.find("prepare")
     earlier = found.manifest if found else None
     settings = run.settings("seed", "data")
-    for key in ("per_round", "train", "benchmarks_dir"):  # these may change, or a file move, with the same result
-        del settings["data"][key]
+    # These may change, or a file move, with the same result.
+    for key in ("per_round", "train", "benchmarks_dir", "checker_seconds"):
+        settings["data"].pop(key, None)
     return run.store.job("prepare", settings | _contents(run.recipe, earlier) | _model(run.recipe, earlier))
 
 
@@ -80,6 +82,8 @@ def prepare(run: Run) -> None:
             name: at_most(problems, data.test_limit)
             for name, problems in (tests or {HELD_OUT: splits.held_out}).items()
         }
+        for problems in (splits.train, *tests.values()):
+            try_checker(problems, data)
         inherited = training_problems(run.recipe.model)
         tests = set_apart(tests, inherited)
         with job.drafting() as draft:

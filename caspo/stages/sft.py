@@ -13,7 +13,7 @@ from caspo.training.launch import on_ranks
 
 def _job(run: Run) -> Job:
     shared = [f"train.{key}" for key in ("max_length", "max_grad_norm", "precision", "lora")]
-    settings = run.settings("seed", "prompt", "steps.delimiter", "sft", *shared)
+    settings = run.settings("seed", "prompt", "system", "steps.delimiter", "sft", *shared)
     return run.store.job("sft", settings | {"model": model_identity(run.recipe.model)}, [run.store.require("prepare")])
 
 

@@ -23,6 +23,11 @@ _HELD_LARGE, _HELD_SMALL = 2, 32
 _held: dict[Path, tuple[IO[str], bool]] = {}  # entry -> its lock, and whether it is large; oldest first
 
 
+def cache_root() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "caspo")
+    return Path(os.environ.get("CASPO_CACHE") or usual).expanduser().resolve()
+
+
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
     with path.open("a") as file:

@@ -1,6 +1,5 @@
 """A store under an s3:// prefix, on any S3-compatible endpoint."""
 
-import os
 import shutil
 import tempfile
 import uuid
@@ -14,7 +13,7 @@ from botocore.exceptions import ClientError
 from s3transfer.manager import TransferConfig, TransferManager
 
 from caspo.core.errors import CaspoError
-from caspo.store.cache import Cache
+from caspo.store.cache import Cache, cache_root
 from caspo.store.manifest import digest_of, file_hash
 from caspo.store.s3_client import CONNECTIONS, code_of, connection, number_from_environment, status_of
 from caspo.store.scratch import scratch_in
@@ -33,9 +32,7 @@ _TRANSFER = TransferConfig(
 
 
 def _cache() -> Cache:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "caspo")
-    root = Path(os.environ.get("CASPO_CACHE") or usual).expanduser().resolve()
-    return Cache(root / "s3", number_from_environment("CASPO_CACHE_GB", CACHE_GB) * 1e9)
+    return Cache(cache_root() / "s3", number_from_environment("CASPO_CACHE_GB", CACHE_GB) * 1e9)
 
 
 def _has_hash(path: Path, expected: str) -> bool:

@@ -16,9 +16,10 @@ from caspo.core.errors import CaspoError
 from caspo.core.plugins import load_object
 from caspo.core.records import Problem
 from caspo.core.seeds import derive_seed
-from caspo.grading import last_boxed
+from caspo.grading.problems import is_well_formed
 from caspo.inference.policy import is_right
-from caspo.models.codec import Codec, model_config, user_message
+from caspo.models.codec import Codec, model_config
+from caspo.models.prompting import chat_of
 from caspo.recipe import automatic
 from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
@@ -53,8 +54,8 @@ class Grader:
     """TRL sees a problem's number as its prompt, so that no text is tokenized a second time or in another way."""
 
     def __init__(self, problems: list[Problem], codec: Codec, recipe: Recipe, context: int) -> None:
-        self.problems, self.codec, self.reward = problems, codec, _method(recipe).reward
-        self.prompt_ids = [codec.chat_ids(user_message(recipe.prompt, problem)) for problem in problems]
+        self.problems, self.codec, self.data, self.reward = problems, codec, recipe.data, _method(recipe).reward
+        self.prompt_ids = [codec.chat_ids(chat_of(recipe, problem)) for problem in problems]
         self.usable = [number for number, ids in enumerate(self.prompt_ids) if len(ids) < context]
         self._sums = Counter[str]()
 
@@ -64,8 +65,8 @@ class Grader:
     def rewards(self, prompts: list[str], completion_ids: list[list[int]], **_: Any) -> list[float]:
         rewards = []
         for number, ids in zip(map(int, prompts), completion_ids, strict=True):
-            right = is_right(self.codec, self.problems[number], ids)
-            rewards.append(self.reward(right, last_boxed(self.codec.decode(ids)) is not None))
+            right = is_right(self.codec, self.problems[number], ids, self.data)
+            rewards.append(self.reward(right, is_well_formed(self.problems[number], self.codec.decode(ids))))
             self._sums.update(solutions=1, right=right, generated=len(ids), prompt=len(self.prompt_ids[number]))
         self._sums.update({"reward": sum(rewards)})
         return rewards

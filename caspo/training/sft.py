@@ -11,7 +11,8 @@ from trl import SFTConfig, SFTTrainer
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.grading.worked_solutions import worked_solution
-from caspo.models.codec import Codec, model_config, user_message
+from caspo.models.codec import Codec, model_config
+from caspo.models.prompting import chat_of
 from caspo.recipe import automatic
 from caspo.recipe.schema import Recipe
 from caspo.training.checkpoints import Checkpoints
@@ -22,7 +23,7 @@ IGNORED = -100
 
 def example(problem: Problem, codec: Codec, recipe: Recipe) -> dict[str, list[int]]:
     """Token ids, so that TRL adds nothing, with the loss on the solution alone."""
-    prompt = codec.chat_ids(user_message(recipe.prompt, problem))
+    prompt = codec.chat_ids(chat_of(recipe, problem))
     solution = [*codec.encode(worked_solution(problem, recipe.steps.separator)), codec.end_id]
     return {"input_ids": prompt + solution, "labels": [IGNORED] * len(prompt) + solution}
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from caspo.core.records import Problem
-from caspo.models.codec import Codec, user_message
+from caspo.models.codec import Codec
+from caspo.models.prompting import user_message
 from tests.tiny import BOS, EOS, EOT, START
 
 

@@ -9,7 +9,7 @@ from caspo.evaluation.results import summarise
 from caspo.inference.attempts import scored_attempt
 from caspo.inference.strategies.single import COT_OPENING, DIPT_REQUEST
 from caspo.method.voting import chance_that_leader_is_ahead
-from caspo.models.codec import user_message
+from caspo.models.prompting import user_message
 from caspo.recipe.builtin import STRATEGIES
 from tests.engines.tiny import make_model
 from tests.scripted import scripted_solver

@@ -4,7 +4,7 @@ from caspo.core.records import Branch
 from caspo.engines.protocol import Request
 from caspo.inference.policy import Solver
 from caspo.inference.strategies.strategy import Strategy, branch_of
-from caspo.models.codec import user_message
+from caspo.models.prompting import chat_of
 
 COT_OPENING = "Let's think step by step."
 DIPT_REQUEST = (
@@ -22,8 +22,8 @@ async def cot(solver: Solver) -> list[Branch]:
 
 
 async def dipt(solver: Solver) -> list[Branch]:
-    (message,) = user_message(solver.recipe.prompt, solver.problem)
-    prompt_ids = solver.codec.chat_ids([{**message, "content": message["content"] + DIPT_REQUEST}])
+    *earlier, message = chat_of(solver.recipe, solver.problem)
+    prompt_ids = solver.codec.chat_ids([*earlier, {**message, "content": message["content"] + DIPT_REQUEST}])
     return [branch_of(solver, await solver.generate(Request(prompt_ids, solver.max_tokens)))]
 
 

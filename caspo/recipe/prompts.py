@@ -1,8 +1,20 @@
-"""The prompt that suits each scoring rule. Mathematics has none here: it takes the recipe's."""
+"""The prompt that suits each scoring rule."""
+
+from caspo.recipe.builtin import CHECKER
 
 _REASON = "Please reason step by step, and put"
 
+PAPER_PROMPT = (
+    "Solve the following math problem efficiently and clearly.\n"
+    f"{_REASON} your final answer within \\boxed{{}}.\n"
+    "Problem: {question}"
+)
+
 PROMPTS = {
+    "math": PAPER_PROMPT,
+    "exact": "{question}\n\nEnd your reply with the answer alone, between <answer> and </answer>.",
+    "json": "{question}\n\nEnd your reply with the answer in JSON, in a ```json block.",
+    CHECKER: "{question}",
     "choice": (
         "Answer the following multiple-choice question.\n"
         f"{_REASON} the letter of the correct option within \\boxed{{}}.\n"
