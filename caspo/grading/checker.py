@@ -1,12 +1,11 @@
 """Asks a user's checker, and tells a response that makes it hang from a checker that always does."""
 
-import atexit
 import logging
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 
 from caspo.core.errors import CaspoError
@@ -19,6 +18,7 @@ log = logging.getLogger(__name__)
 PATIENCE = 3  # problems in a row on which even the row's own answer gets no verdict
 REMEMBERED = 1024  # verdicts, since a stage may grade one response several times
 _one_at_a_time = threading.Lock()
+_checkers: dict[tuple[int, str], "Checker"] = {}  # by the identity of the settings, and the key that names it
 
 
 class Checker:
@@ -68,18 +68,15 @@ class Checker:
         return True
 
 
-@cache
-def _checker(reference: str, source: bytes, seconds: float) -> Checker:
-    """By source too, so that a file that was edited, as from a notebook, is read again."""
-    process = CheckerProcess(reference, source)
-    atexit.register(process.stop)
-    return Checker(process, seconds)
-
-
 def _checker_of(problem: Problem, data: DataSettings) -> Checker:
+    """It lasts as long as the recipe does, so a notebook's next run imports the checker and its files anew."""
     if problem.checker not in data.checkers:
         raise CaspoError(f"Problem {problem.id} needs its checker. Set {problem.checker} to FILE.py:NAME.")
-    return _checker(data.checkers[problem.checker], data.checker_sources[problem.checker], data.checker_seconds)
+    if (key := (id(data), problem.checker)) not in _checkers:
+        process = CheckerProcess(data.checkers[problem.checker], data.checker_sources[problem.checker])
+        _checkers[key] = Checker(process, data.checker_seconds)
+        weakref.finalize(data, lambda: _checkers.pop(key).process.stop())
+    return _checkers[key]
 
 
 def accepted(problem: Problem, response: str, data: DataSettings) -> bool:

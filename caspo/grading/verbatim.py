@@ -16,23 +16,25 @@ _JSON_START = re.compile(r"""\{\s*["'}]|\[\s*(?:[-"'\d\[\]{]|true|false|null)"""
 MAX_JSON_LENGTH = 100_000  # bounds the search for a value in prose
 
 
+def _unfenced(text: str) -> str:
+    fenced = _FENCED.match(text := text.strip())
+    return fenced[1].strip() if fenced and fenced.end() == len(text) else text
+
+
 def extract_text(response: str) -> str | None:
     """The part of the reply that is marked as the answer, or else all of it."""
     reply = after_thinking(response)
-    if marked := _TAGGED.findall(reply):
-        reply = marked[-1]
-    elif lines := list(_ANSWER_LINE.finditer(reply)):
+    if tagged := _TAGGED.findall(reply):
+        return _unfenced(tagged[-1]) or None
+    if lines := list(_ANSWER_LINE.finditer(reply)):
         reply = reply[lines[-1].end() :]
-    if blocks := _FENCED.findall(reply):
-        reply = blocks[-1]
-    elif not marked:
-        reply = last_boxed(reply) or reply
-    return reply.strip() or None
+    blocks = _FENCED.findall(reply)
+    return (blocks[-1] if blocks else last_boxed(reply) or reply).strip() or None
 
 
 def same_text(gold: str, answer: str) -> bool:
-    """Only the amount of white space may differ."""
-    return gold.split() == answer.split() != []
+    """Only the amount of white space, and a code fence around the whole, may differ."""
+    return _unfenced(gold).split() == _unfenced(answer).split() != []
 
 
 def _refuse(constant: str) -> None:

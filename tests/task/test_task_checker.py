@@ -111,6 +111,13 @@ def test_an_edit_does_not_reach_a_run_that_is_under_way():
     assert not grader()(5, "w5")
 
 
+def test_its_process_ends_with_the_recipe():
+    Path("mine.py").write_text("import os\nopen('pid', 'w').write(str(os.getpid()))\ndef check(*_): return True")
+    assert grader()(0, "")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(Path("pid").read_text()), 0)
+
+
 def test_only_the_recipe_names_code():
     with pytest.raises(CaspoError, match="Unknown grading rule"):
         rule_named("mine.py:check")

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,7 @@ def test_questions_differ_by_their_earlier_turns_and_by_a_system_turn_that_chang
     assert asked("12") in tested and asked("12", ("system", "It is six.")) in tested
     others = [asked("14", ("system", "It is 7.")), asked("12", ("user", "Take 6."), ("assistant", "Done."))]
     assert not any(each in tested for each in others)
-    assert len(split_problems([six, *others, six], [], DataSettings(), 0).dropped) == 1
+    assert len(split_problems([six, *others, replace(six, id="again")], [], DataSettings(), 0).dropped) == 1
 
 
 @pytest.mark.parametrize(
@@ -157,6 +158,8 @@ def test_a_list_is_one_json_answer_unless_its_column_says_answers():
         ("exact", "New York", "Not Albany. <answer>New York</answer>", True),
         ("exact", "New York", "Hm.\n**Answer:** New York", True),
         ("exact", "ls -a", "<think>ls</think>Run:\n```sh\nls -a\n```", True),
+        ("exact", "```sh\nls\n```", "<answer>ls</answer>", True),
+        ("exact", "Run ```ls```", "<answer>Run ```ls```</answer>", True),
         ("exact", "New York", "new york", False),
         ("exact", "New York", "Albany or New York", False),
         ("exact", "New York", "<think>New York", False),
