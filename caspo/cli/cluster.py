@@ -16,8 +16,8 @@ ENDPOINT_HELP = "The URL of KFP's API. A bearer token comes from KF_PIPELINES_TO
 def _recipe_parameters(recipe: str | None, overrides: list[str]) -> dict[str, Any]:
     """The bucket may be out of reach from here. Any other recipe is checked now, and files travel with the run."""
     from caspo.cluster.plan import inline
-    from caspo.recipe.code import named_files
     from caspo.recipe.load import load_recipe, parse_override, shipped_names
+    from caspo.recipe.references import named_files
 
     local = [file for each in overrides for file in named_files(parse_override(each)) if not file.startswith("s3://")]
     if recipe and not recipe.startswith("s3://"):

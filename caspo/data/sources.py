@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import Literal
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
@@ -137,7 +138,7 @@ def _test_set(source: str, data: DataSettings) -> list[Problem]:
     return _problems(benchmark, rows, data)
 
 
-def _generated(split: str, source: str, data: DataSettings) -> list[Problem]:
+def _generated(split: Literal["train", "test"], source: str, data: DataSettings) -> list[Problem]:
     problems = word_problems(split, source)
     if not data.rule:
         return problems

@@ -3,57 +3,15 @@
 import base64
 import hashlib
 import zlib
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from caspo.core.errors import CaspoError
-from caspo.core.plugins import names_code, read_source
+from caspo.core.plugins import read_source
+from caspo.recipe.references import Values, named_files, with_files_changed
 from caspo.store.backend import open_backend
 from caspo.store.cache import cache_root
 
-Values = dict[str, Any]
 FILES = "files"  # in a packed recipe: the contents of each file that it names
-
-# The settings that may name code. A star stands for every key or item.
-_SETTINGS = ("data.rule", "data.benchmarks.*.rule", "critic.kind", "evaluate.strategies.*", "evaluate.extra.*.*")
-
-
-def _changed_at(value: Any, path: list[str], change: Callable[[str], str]) -> Any:
-    if not path:
-        if not isinstance(value, str) or not names_code(value):
-            return value
-        place, _, name = value.rpartition(":")
-        return f"{change(place)}:{name}" if place.endswith(".py") else value
-    key, *rest = path
-    if isinstance(value, dict):
-        return {name: _changed_at(item, rest, change) if key in (name, "*") else item for name, item in value.items()}
-    if isinstance(value, list) and key == "*":
-        return [_changed_at(item, rest, change) for item in value]
-    return value
-
-
-def with_files_changed(values: Values, change: Callable[[str], str]) -> Values:
-    """The settings, with `change` applied to the FILE of every FILE.py:NAME."""
-    for setting in _SETTINGS:
-        values = _changed_at(values, setting.split("."), change)
-    return values
-
-
-def named_files(values: Values) -> list[str]:
-    files: list[str] = []
-
-    def note(file: str) -> str:
-        files.append(file)
-        return file
-
-    with_files_changed(values, note)
-    return files
-
-
-def without_folders(values: Values) -> Values:
-    """For fingerprints, since the same code lies in one folder on a laptop and in another in a pod."""
-    return with_files_changed(values, lambda file: PurePosixPath(file).name)
 
 
 def found_beside(recipe: str, values: Values) -> Values:

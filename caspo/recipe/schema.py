@@ -18,12 +18,12 @@ from pydantic import (
 from caspo.core.plugins import load_object, names_code
 from caspo.recipe.base import Location, Settings, Share, optional
 from caspo.recipe.builtin import CRITICS, METHODS, STRATEGIES
-from caspo.recipe.code import without_folders
 from caspo.recipe.critic import CriticSettings, CriticTraits
 from caspo.recipe.data import DataSettings
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.methods import Method, OnlineMethod, StepwiseMethod, WholeSolutionMethod, method_named
 from caspo.recipe.prompts import PAPER_PROMPT
+from caspo.recipe.references import without_folders
 
 Rate = PositiveFloat | Literal["auto"]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]

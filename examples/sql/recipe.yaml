@@ -11,8 +11,9 @@ data:
   columns:
     solution: answer  # the warm-up imitates the gold queries
 sft:
-  problems: 16
-  batch_size: 4
+  problems: 32
+  batch_size: 2
+  learning_rate: 1e-4
 steps:
   delimiter: line
 generate:

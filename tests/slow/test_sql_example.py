@@ -20,6 +20,7 @@ TINY = sets(
     "rounds=1",
     "sft.problems=60",
     "sft.epochs=12",
+    "sft.batch_size=4",
     "sft.learning_rate=3e-3",
     "data.per_round=24",
     "data.held_out_size=8",
