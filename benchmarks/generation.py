@@ -23,8 +23,9 @@ from support.harness import DATA, MODEL, in_new_process, parser_of
 
 from caspo.core.records import Problem
 from caspo.engines.protocol import Request
-from caspo.models.codec import Codec, user_message
+from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
+from caspo.models.prompting import user_message
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import PAPER_PROMPT
 

@@ -4,7 +4,8 @@ import random
 from typing import Any
 
 from caspo.core.records import Pair, Problem
-from caspo.models.codec import Codec, user_message
+from caspo.models.codec import Codec
+from caspo.models.prompting import user_message
 from caspo.recipe.schema import PAPER_PROMPT
 
 

@@ -14,8 +14,9 @@ from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
 from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
 from caspo.engines.factory import engine_kind
-from caspo.models.codec import context_length, model_config, user_message
+from caspo.models.codec import context_length, model_config
 from caspo.models.folders import model_folder
+from caspo.models.prompting import chat_of
 from caspo.recipe import automatic
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
@@ -86,7 +87,8 @@ class _Doctor:
         return f"{sizes}; {len(splits.dropped)} dropped as repeats or test problems"
 
     def _lengths(self, folder: Path, problems: list[Problem]) -> list[int]:
-        texts = [user_message(self.recipe.prompt, each)[0]["content"] for each in at_most(problems, MEASURED_PROMPTS)]
+        chats = (chat_of(self.recipe, each) for each in at_most(problems, MEASURED_PROMPTS))
+        texts = ["\n".join(turn["content"] for turn in chat) for chat in chats]
         return [count + TEMPLATE_TOKENS for count in _token_counts(folder, texts)]
 
     def context(self) -> str:

@@ -20,7 +20,9 @@ def recipe_for(model: str, overrides: Sequence[str] = ()) -> Recipe:
 async def answer(policy: Policy, question: str, strategy: str) -> dict[str, Any]:
     if not question.strip():
         raise CaspoError("The question is empty.")
-    solver = Solver(policy, Problem("question", question, ""), policy.recipe.evaluate.max_tokens)
+    solver = Solver(
+        policy, Problem("question", question, "", rule=policy.recipe.data.rule_name), policy.recipe.evaluate.max_tokens
+    )
     if (length := len(solver.prompt_ids)) >= (context := policy.engine.context_length):
         raise CaspoError(
             f"The prompt has {length} tokens and the model's context holds {context}. Shorten the question."

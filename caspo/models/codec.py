@@ -8,7 +8,6 @@ from typing import Any
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Messages
-from caspo.models.prompting import user_message as user_message
 
 
 def _settings_file(path: Path) -> dict[str, Any]:

@@ -44,7 +44,10 @@ def _validation(version: Any) -> tuple[Store, Artifact, Artifact]:
 def scores_of(version: Any) -> Scores:
     """Problems are known by what they say, since two data sets can give one id to different problems."""
     _, validation, prepared = _validation(version)
-    problems = {each.id: (each.question, each.answer, each.rule) for each in prepared.read("validation", Problem)}
+    problems = {
+        each.id: ("\n".join(turn["content"] for turn in each.messages), each.answer, each.rule)
+        for each in prepared.read("validation", Problem)
+    }
     return {problems[row["problem_id"]]: row["score"] for row in scored_rows(validation, ["problem_id", "score"])}
 
 

@@ -19,6 +19,10 @@ def write_card(run: Run, round_: Round, recipe: Recipe, evaluated: bool = False)
     key, validation = f"{model.prefix}/{CARD}", round_.validation.manifest.digest
     kept = {"prompt": True, "steps": True, "confidence": True, "search": True, "evaluate": {"max_tokens"}}
     settings = recipe.model_dump(mode="json", include=kept)  # type: ignore[arg-type]
+    if recipe.system:
+        settings["system"] = recipe.system
+    if recipe.data.rule:
+        settings["data"] = {"rule": recipe.data.rule_name}
     card = {"format": FORMAT, "validation": validation, "settings": settings}
     old = json.loads(run.store.backend.read(key) or b"{}")
     if old != card and (evaluated or not old or old.get("validation", validation) != validation):

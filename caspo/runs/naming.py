@@ -16,6 +16,7 @@ _OF_TRAINING = ("pack_tokens", "device", "gradient_checkpointing", "ranks", "zer
 # These say where results are reported, or on what and how fast they are computed. No stage's fingerprint has them.
 INCIDENTAL = (
     "tracking",
+    "data.checker_seconds",
     *(f"train.{key}" for key in _OF_TRAINING),
     *(f"{engine}.{key}" for engine in ("engine", "critic.judge.engine") for key in _OF_AN_ENGINE),
     *(f"critic.judge.{key}" for key in ("api_key_env", "concurrency", "retries")),

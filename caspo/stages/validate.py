@@ -6,6 +6,7 @@ from caspo.core.progress import say
 from caspo.core.records import Attempt
 from caspo.evaluation.metrics import clearly_worse, paired_difference
 from caspo.evaluation.results import attempt_all, is_overlong, summarise
+from caspo.grading import rule_named
 from caspo.inference.policy import open_policy
 from caspo.method.confidence import fit_search_threshold
 from caspo.recipe.schema import Recipe
@@ -34,7 +35,9 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
         result = summarise(round_, "validation", "greedy", problems, attempts)
         threshold = fit_search_threshold((each.steps for each in attempts if each.score), run.recipe.confidence)
         draft.stats = {"result": result, "search_threshold": threshold, "accepted": True, "start": None, "change": None}
-        message = f"{job.path}: {result['accuracy']:.1%} right, {result['boxed']:.0%} boxed"
+        message = f"{job.path}: {result['accuracy']:.1%} right"
+        if rule_named(run.recipe.data.rule_name).boxed:
+            message += f", {result['boxed']:.0%} boxed"
         if start:
             both = zip(start.validation.read("attempts", Attempt), attempts, strict=True)
             before, after = zip(*((old, new) for old, new in both if not is_overlong(new)), strict=True)
@@ -49,7 +52,9 @@ async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> Non
     say(message)
     if round_ == 0 and run.recipe.needs_right_solutions:
         limits = run.settings("generate.max_tokens", "evaluate.max_tokens")
-        if cause := obstacle(count_attempts(attempts, run.recipe.generate.max_tokens), limits):
+        if cause := obstacle(
+            count_attempts(attempts, run.recipe.generate.max_tokens), limits, run.recipe.data.rule_name
+        ):
             say(f"This run is unlikely to learn. {cause}")
 
 

@@ -79,3 +79,12 @@ def test_evaluate_and_annotate_ask_the_checker(run, caspo):
     Path("tries.json").write_text(json.dumps([respelled | {"response": each} for each in (row["answer"], "SELECT 0")]))
     lines = caspo("annotate", "tries.json", *common)[1].splitlines()
     assert [json.loads(line)["correct"] for line in lines] == [True, False]
+
+
+def test_the_model_answers_as_it_was_trained_to_and_names_no_code(run, caspo):
+    assert ".py" not in Path(run.model(1), "caspo.json").read_text() and "boxed" not in Path("said").read_text()
+    problem, attempt = run.problems("validation")[0], next(run.store.require("round-1/validate").rows("attempts"))
+    output = caspo("solve", problem.question, "--model", run.model(1), "--strategy", "greedy", "--json")[1]
+    assert json.loads(output)["answer"] == attempt["answer"]
+    status, _, error = caspo("evaluate", "--model", run.model(1), "--benchmark", "problems.jsonl")
+    assert status == 2 and "Set data.rule to that checker" in error
