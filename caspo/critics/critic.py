@@ -1,12 +1,19 @@
 """What a critic declares. Stages, the doctor, the cluster's plan and the export ask it, and never go by its name."""
 
+import difflib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar, get_args
 
-from caspo.core.plugins import load_object
-from caspo.core.records import Solution
+from pydantic import BaseModel, ValidationError
+
+from caspo.core.blame import blaming
+from caspo.core.errors import CaspoError
+from caspo.core.plugins import load_object, source_digest
+from caspo.core.records import Label, Solution
 from caspo.critics.desk import Desk, Group
+from caspo.models.folders import model_identity
+from caspo.recipe.base import Settings
 from caspo.recipe.builtin import CRITICS
 from caspo.recipe.critic import CriticTraits
 from caspo.recipe.engine import EngineSettings
@@ -18,8 +25,8 @@ class OwnModel:
     """A second model, which a critic loads."""
 
     name: str
-    engine: EngineSettings
-    engine_key: str  # where the recipe has `engine`
+    engine: EngineSettings = field(default_factory=EngineSettings)  # its device, precision and number of GPUs
+    engine_key: str | None = None  # where the recipe has `engine`, if a cluster may spread it over more GPUs
     reserved_tokens: int = 0  # of its context, for what is neither the problem nor the steps
     remedy: str = "Choose a model with a longer context."
 
@@ -34,17 +41,46 @@ class Reviews:
         return [solution for group in self.groups for solution in group]
 
 
+def _validated(model: type[BaseModel], given: dict[str, Any], kind: str) -> BaseModel:
+    """An unknown key is refused, whatever the model's own configuration allows."""
+    try:
+        return model.model_validate(given, extra="forbid")
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, and the misspelling is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    key, known = ".".join(["critic.options", *map(str, first["loc"])]), list(model.model_fields)
+    if first["type"] != "extra_forbidden":
+        raise CaspoError(f"{key}, for the critic {kind}: {first['msg'].removeprefix('Value error, ')}.")
+    if not known:
+        raise CaspoError(f"{key} is set, but the critic {kind} has no options. Remove it, or set critic.options=null.")
+    close = difflib.get_close_matches(str(first["loc"][0]), known, n=1) if len(first["loc"]) == 1 else []
+    hint = f"Did you mean {close[0]}?" if close else f"Its options are: {', '.join(known)}."
+    raise CaspoError(f"{key} is not an option of the critic {kind}. {hint}")
+
+
 class Critic(CriticTraits):
+    """Making one must be cheap, since the doctor and the cluster's plan do so only to ask it questions."""
+
+    Options: ClassVar[type[BaseModel]] = Settings  # what `critic.options` may hold; by default nothing
     uses_policy = False  # whether it has the model under training write more
+    uses_rollouts = False  # whether `critic.rollouts` decides its result
     keeps_replies = False  # whether its reviews come with what it said
     remedy: str | None = None  # for a round in which it could judge hardly any step
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
+        self.options: Any = _validated(self.Options, recipe.critic.options, recipe.critic.kind)
+
+    @property
+    def title(self) -> str:
+        return f"The critic {self.recipe.critic.kind}"
+
+    def check(self) -> None:
+        """Raises if it could not work. It is called before any stage, and should load no weights."""
 
     def fingerprint(self) -> dict[str, Any]:
-        """Whatever of its own decides the labels. A stage that was made with other values is not reused."""
-        return {}
+        """What decides the labels, besides its options and source. A stage made with other values is not reused."""
+        return {"critic.model": model_identity(own.name)} if (own := self.own_model()) else {}
 
     def own_model(self) -> OwnModel | None:
         return None
@@ -67,8 +103,50 @@ class Critic(CriticTraits):
 
 
 def critic_of(recipe: Recipe) -> Critic:
-    critic: Critic = load_object(CRITICS.get(recipe.critic.kind, recipe.critic.kind))(recipe)
-    return critic
+    from caspo.critics.text import FunctionCritic  # which is built on this module
+
+    kind = recipe.critic.kind
+    found = load_object(CRITICS.get(kind, kind))
+    if kind in CRITICS:
+        critic: Critic = found(recipe)
+        return critic
+    with blaming(f"The critic {kind}", "to start"):
+        if not isinstance(found, type):
+            return FunctionCritic(recipe, found)
+        if not issubclass(found, Critic) or found.review is Critic.review:
+            raise CaspoError("a class must extend TextCritic, or extend Critic and define `review`.")
+        return found(recipe)
+
+
+def fingerprint_of(critic: Critic) -> dict[str, Any]:
+    """A user's critic is known by its name and source, so its file may move. A field with `exclude` is left out."""
+    kind = critic.recipe.critic.kind
+    found = {"critic.kind": kind, "critic.options": critic.options.model_dump(mode="json")}
+    if critic.uses_rollouts:
+        found |= critic.recipe.values("critic.rollouts")
+    if kind not in CRITICS:
+        found |= {"critic.kind": kind.rpartition(":")[2], "critic.source": source_digest(kind)}
+    return found | critic.fingerprint()
+
+
+def _outline(groups: list[list[Solution]]) -> list[list[tuple[str, int, int]]]:
+    return [[(each.problem_id, each.sample, len(each.steps)) for each in group] for group in groups]
+
+
+async def reviews_by(critic: Critic, desk: Desk, groups: list[Group], title: str) -> Reviews:
+    """A user's critic must return what it was given, with labels, since later stages rely on that."""
+    if critic.recipe.critic.kind in CRITICS:
+        return await critic.review(desk, groups, title)
+    with blaming(critic.title, f"in {title}"):
+        reviews = await critic.review(desk, groups, title)
+        if not isinstance(reviews, Reviews) or _outline(reviews.groups) != _outline([group for _, group in groups]):
+            raise CaspoError("`review` must return Reviews, with every solution and step in the order given.")
+    for solution in reviews.solutions:
+        with blaming(critic.title, f"on problem {solution.problem_id}"):
+            for label in (each for step in solution.steps for each in (step.label, step.alternative_label)):
+                if label not in (*get_args(Label), None):
+                    raise CaspoError(f"{label!r} is not a label. Give one of: {', '.join(get_args(Label))}.")
+    return reviews
 
 
 def description_of(recipe: Recipe, code: Callable[[str], str]) -> str:

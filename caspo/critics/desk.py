@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from typing import Any, Literal, TypeVar
 
+from caspo.core.blame import blaming
 from caspo.core.progress import map_concurrently
 from caspo.core.records import Problem, Solution
 from caspo.critics.protocol import Labeller, review
@@ -13,6 +14,7 @@ from caspo.engines.protocol import CountingEngine, Engine
 from caspo.inference.policy import Policy, Solver
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
+from caspo.recipe.builtin import CRITICS
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
 
@@ -33,6 +35,11 @@ class Desk(AsyncExitStack):
     @property
     def generated_tokens(self) -> int:
         return sum(engine.generated_tokens for engine in self._engines)
+
+    @property
+    def checks_alternatives(self) -> bool:
+        """Whether the pairs depend on the label of an unsure step's alternative."""
+        return self.recipe.pairs.drop_correct_alternatives and self.recipe.pairs.rejected == "step"
 
     async def keep_open(self, opener: Callable[[], AbstractAsyncContextManager[Resource]]) -> Resource:
         """Opens it once for all of the round's shards."""
@@ -62,11 +69,12 @@ class Desk(AsyncExitStack):
         self, groups: list[Group], labeller_of: Callable[[Problem, list[Solution]], Labeller], limit: int, title: str
     ) -> list[list[Solution]]:
         """Each group's solutions with their labels. `limit` groups are under review at a time."""
-        check = self.recipe.pairs.drop_correct_alternatives and self.recipe.pairs.rejected == "step"
+        kind, check = self.recipe.critic.kind, self.checks_alternatives
 
         async def work(group: Group) -> list[Solution]:
             problem, solutions = group
-            labeller = labeller_of(problem, solutions)
-            return await asyncio.gather(*(review(labeller, solution, check) for solution in solutions))
+            with nullcontext() if kind in CRITICS else blaming(f"The critic {kind}", f"on problem {problem.id}"):
+                labeller = labeller_of(problem, solutions)
+                return await asyncio.gather(*(review(labeller, solution, check) for solution in solutions))
 
         return await map_concurrently(work, groups, limit, title)

@@ -4,7 +4,7 @@ import asyncio
 from itertools import groupby
 
 from caspo.core.records import Solution
-from caspo.critics.critic import Critic, critic_of
+from caspo.critics.critic import Critic, critic_of, fingerprint_of, reviews_by
 from caspo.critics.desk import Desk
 from caspo.runs.history import ended_before, start_of
 from caspo.runs.run import Run
@@ -18,7 +18,7 @@ async def _critique(run: Run, critic: Critic, round_: int, jobs: list[tuple[Job,
             with job.drafting() as draft:
                 by_problem = groupby(generated.read("solutions", Solution), key=lambda solution: solution.problem_id)
                 groups, before = [(problems[name], list(group)) for name, group in by_problem], desk.generated_tokens
-                reviews = await critic.review(desk, groups, job.path)
+                reviews = await reviews_by(critic, desk, groups, job.path)
                 draft.write("solutions", reviews.solutions)
                 if critic.keeps_replies:
                     draft.write("replies", reviews.replies)
@@ -29,7 +29,7 @@ def critique(run: Run, round_: int) -> None:
     if not run.recipe.reviews_samples or ended_before(run, round_):
         return
     critic = critic_of(run.recipe)
-    settings = run.settings("critic.kind", "pairs.drop_correct_alternatives") | critic.fingerprint()
+    settings = run.settings("pairs.drop_correct_alternatives") | fingerprint_of(critic)
     inputs = {shard: run.store.require(f"round-{round_}/generate/shard-{shard}") for shard in run.my_shards}
     jobs = [
         (run.store.job(f"round-{round_}/critique/shard-{shard}", settings, [each]), each)
