@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from caspo.core.records import Attempt
 from caspo.evaluation.results import scored_rows
+from caspo.inference.strategies.strategy import by_short_name
 from caspo.runs.history import Round, best_round, rounds
 from caspo.runs.run import Run
 
@@ -13,7 +14,7 @@ from caspo.runs.run import Run
 class Evaluation:
     round: Round
     benchmark: str
-    strategies: list[str]
+    strategies: dict[str, str]  # from the name in paths and results, to what the recipe says
 
     def path(self, strategy: str) -> str:
         return f"round-{self.round.number}/evaluate/{self.benchmark}/{strategy}"
@@ -28,7 +29,7 @@ class Evaluation:
 def evaluations(run: Run) -> Iterator[Evaluation]:
     first, best, settings = rounds(run)[0], best_round(run), run.recipe.evaluate
     for benchmark in run.benchmarks if best.number else []:
-        yield Evaluation(first, benchmark, ["greedy"])
+        yield Evaluation(first, benchmark, by_short_name(["greedy"]))
     for benchmark in run.benchmarks:
         strategies = ["greedy", *settings.strategies, *settings.extra.get(benchmark, [])]
-        yield Evaluation(best, benchmark, list(dict.fromkeys(strategies)))
+        yield Evaluation(best, benchmark, by_short_name(strategies))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from caspo.evaluation.results import attempt_all
 from caspo.inference.policy import open_policy
-from caspo.inference.strategies.strategy import strategy_named
+from caspo.inference.strategies.strategy import fingerprint_of
 from caspo.runs.card import write_card
 from caspo.runs.evaluations import Evaluation, evaluations
 from caspo.runs.history import Round, rounds
@@ -17,7 +17,8 @@ from caspo.store.artifacts import Job
 
 
 def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int) -> Job:
-    settings = run.settings(*DECODING, "shards", "evaluate.max_tokens", *strategy_named(strategy).settings)
+    own = fingerprint_of(evaluation.strategies[strategy], run.recipe)
+    settings = run.settings(*DECODING, "shards", "evaluate.max_tokens") | own
     inputs = [run.store.require("prepare"), evaluation.round.validation]
     return run.store.job(f"{evaluation.path(strategy)}/shard-{shard}", settings, inputs)
 
@@ -28,12 +29,13 @@ async def _evaluate(run: Run, round_: Round, work: list[tuple[Evaluation, int, d
             problems = run.shard_of(run.problems(f"test-{evaluation.benchmark}"), shard)
             policy.engine.start_afresh()
             started = time.monotonic()
-            attempts = await attempt_all(policy, problems, list(jobs), f"{evaluation.path('shard')}-{shard}")
+            named = [evaluation.strategies[strategy] for strategy in jobs]
+            attempts = await attempt_all(policy, problems, named, f"{evaluation.path('shard')}-{shard}")
             # Strategies run together to share samples, so the time is divided among them.
             seconds = (time.monotonic() - started) / len(jobs)
             for strategy, job in jobs.items():
                 with job.drafting(seconds) as draft:
-                    draft.write("attempts", attempts[strategy])
+                    draft.write("attempts", attempts[evaluation.strategies[strategy]])
 
 
 def evaluate(run: Run) -> None:

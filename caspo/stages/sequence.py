@@ -8,6 +8,7 @@ from collections.abc import Callable
 from caspo.core.errors import CaspoError
 from caspo.runs.ownership import claim
 from caspo.runs.run import STAGES, Run
+from caspo.stages.checks import check_plugins
 from caspo.stages.critique import critique
 from caspo.stages.evaluate import evaluate
 from caspo.stages.generate import generate
@@ -41,6 +42,7 @@ def conclude(run: Run) -> None:
 
 def run_all(run: Run, validation_only: bool = False) -> None:
     """With `validation_only`, the test sets stay unseen."""
+    check_plugins(run.recipe)
     with run.store.backend.exclusively():
         claim(run)
         try:

@@ -1,14 +1,18 @@
-"""What a strategy declares."""
+"""What a strategy declares, and how one is found and named."""
 
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from caspo.core.plugins import load_object
+from caspo.core.errors import CaspoError
+from caspo.core.plugins import load_object, names_code, source_digest
 from caspo.core.records import Branch, Status, text_of
 from caspo.engines.protocol import Completion
 from caspo.inference.policy import Solver
 from caspo.method.confidence import path_confidence
 from caspo.recipe.builtin import STRATEGIES
+from caspo.recipe.schema import Recipe
 
 
 def _of_the_chosen(right: list[bool], chosen: int) -> float:
@@ -24,12 +28,50 @@ class Strategy:
 
 
 def strategy_named(name: str) -> Strategy:
+    if names_code(name):
+        from caspo.inference.strategies.own import own_strategy  # which is built on this module
+
+        return own_strategy(name)
     family, _, count = name.partition("@")
     if f"{family}@K" in STRATEGIES:
         strategy: Strategy = load_object(STRATEGIES[f"{family}@K"])(int(count))
     else:
-        strategy = load_object(STRATEGIES.get(name, name))
+        strategy = load_object(STRATEGIES[name])
     return strategy
+
+
+def fingerprint_of(name: str, recipe: Recipe) -> dict[str, Any]:
+    keys = strategy_named(name).settings
+    try:
+        settings = recipe.values(*keys)
+    except AttributeError as error:
+        raise CaspoError(f"The `settings` of the strategy {name} must be a tuple of recipe keys: {error}.") from None
+    return settings | ({"strategy.source": source_digest(name)} if names_code(name) else {})
+
+
+def short_name(name: str) -> str:
+    """For paths, metrics and tables: `code/mine.py:best` is `mine.best`. No built-in name has a dot."""
+    if not names_code(name):
+        return name
+    place, _, function = name.rpartition(":")
+    module = re.split(r"[./\\]", place.removesuffix(".py"))[-1]
+    return ".".join(re.sub(r"[^A-Za-z0-9-]", "_", part) for part in (module or "_", function))
+
+
+def by_short_name(names: Iterable[str]) -> dict[str, str]:
+    """Each once, in order. Some file systems ignore case, so short names must differ in more than that."""
+    found: dict[str, str] = {}
+    for name in names:
+        if (other := found.setdefault(short_name(name).lower(), name)) != name:
+            raise CaspoError(f"The strategies {other} and {name} would share the name {short_name(name)}. Rename one.")
+    return {short_name(name): name for name in found.values()}
+
+
+def check_strategies(recipe: Recipe) -> None:
+    """Loads each one that the recipe names, so that a fault in it shows before a model is loaded."""
+    extra = (name for names in recipe.evaluate.extra.values() for name in names)
+    for name in by_short_name([*recipe.evaluate.strategies, *extra]).values():
+        fingerprint_of(name, recipe)
 
 
 def is_a_search(name: str) -> bool:
