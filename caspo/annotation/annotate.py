@@ -11,7 +11,7 @@ from caspo.annotation.entries import Entry
 from caspo.core.errors import CaspoError
 from caspo.core.progress import progress
 from caspo.core.records import Branch, Problem, Solution, Step
-from caspo.critics.critic import critic_of
+from caspo.critics.critic import critic_of, reviews_by
 from caspo.critics.desk import Desk
 from caspo.critics.judge import JudgeReply
 from caspo.data.sameness import question_key
@@ -25,6 +25,7 @@ from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
 from caspo.models.prompting import chat_of
 from caspo.recipe.schema import Recipe, StepSettings
+from caspo.stages.checks import check_critic
 
 ProblemKey = tuple[str, ...]
 
@@ -123,7 +124,7 @@ async def _reviewed(scored: list[Annotated], recipe: Recipe, codec: Codec) -> li
     asked = [(group[0].entry.problem, [_ended(each.solution, codec) for each in group]) for group in groups.values()]
     critic = critic_of(recipe)
     async with Desk(recipe.model, recipe, 1) as desk:
-        reviews = await critic.review(desk, asked, recipe.critic.kind)
+        reviews = await reviews_by(critic, desk, asked, recipe.critic.kind)
     replies: dict[int, list[JudgeReply]] = {}
     for reply in reviews.replies:
         replies.setdefault(reply.sample, []).append(reply)
@@ -142,6 +143,8 @@ async def _reviewed(scored: list[Annotated], recipe: Recipe, codec: Codec) -> li
 
 def annotate_entries(entries: list[Entry], recipe: Recipe, with_critic: bool) -> Iterable[Annotated]:
     """One for each entry, in order. The model is freed before a critic's is loaded."""
+    if with_critic:
+        check_critic(recipe)
     codec = Codec(model_folder(recipe.model))
     scored = _scored(entries, recipe, codec)
     return asyncio.run(_reviewed(list(scored), recipe, codec)) if with_critic else scored

@@ -36,7 +36,9 @@ def export(
 def annotate(
     file: Annotated[str, typer.Argument(help="Rows with a problem, and `steps`, `response` or `solution`.")],
     model: ModelOption,
-    critic: Annotated[str | None, typer.Option(help="Also label the steps: judge, rollout or reference.")] = None,
+    critic: Annotated[
+        str | None, typer.Option(help="Label the steps: judge, rollout, reference, prm or FILE.py:NAME.")
+    ] = None,
     problems: Annotated[
         str | None, typer.Option(metavar="SOURCE", help="A file or benchmark with the answers, joined by question.")
     ] = None,

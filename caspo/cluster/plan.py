@@ -83,7 +83,7 @@ def _spread(key: str, engine: EngineSettings, gpus: int) -> str:
 
 def _on_gpus(recipe: Recipe, gpus: int) -> list[str]:
     settings = [_spread("engine", recipe.engine, gpus), f"train.ranks={gpus}"]
-    if own := critic_of(recipe).own_model():
+    if (own := critic_of(recipe).own_model()) and own.engine_key:
         settings.append(_spread(own.engine_key, own.engine, gpus))
     if gpus > 1 and not recipe.train.zero:
         settings.append("train.zero=3")

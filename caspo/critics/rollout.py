@@ -26,10 +26,10 @@ class RolloutLabeller:
         self.seed = derive_seed(recipe.seed, "rollout", round_, solver.problem.id)
         self.right_samples = [_ids(solution.steps) for solution in solutions if solution.correct]
 
-    async def _reach(self, begun: list[int]) -> list[int] | None:
+    async def _reach(self, begun: list[int], fits: Callable[[list[int]], bool] = bool) -> list[int] | None:
         """A right solution that starts with these tokens. Rollouts go out in doubling waves until one is right."""
         solver, settings = self.solver, self.solver.recipe
-        if known := next((right for right in self.right_samples if right[: len(begun)] == begun), None):
+        if known := next((right for right in self.right_samples if right[: len(begun)] == begun and fits(right)), None):
             return known
         if begun and begun[-1] in solver.codec.end_ids:
             return begun if solver.is_right(begun) else None
@@ -40,7 +40,7 @@ class RolloutLabeller:
             seeds = [derive_seed(self.seed, *begun, number) for number in wave]
             samples = (solver.sample(begun, self.temperature, settings.generate.top_p, seed) for seed in seeds)
             for rest in await asyncio.gather(*samples):
-                if solver.is_right(begun + rest.trace.token_ids):
+                if fits(begun + rest.trace.token_ids) and solver.is_right(begun + rest.trace.token_ids):
                     return begun + rest.trace.token_ids
         return None
 

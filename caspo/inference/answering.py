@@ -7,6 +7,7 @@ from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.inference.attempts import attempt
 from caspo.inference.policy import Policy, Solver, open_policy
+from caspo.inference.strategies.strategy import check_strategies
 from caspo.models.folders import model_card
 from caspo.recipe.load import build_recipe
 from caspo.recipe.schema import Recipe
@@ -41,5 +42,6 @@ async def answer(policy: Policy, question: str, strategy: str) -> dict[str, Any]
 
 
 async def solve(recipe: Recipe, question: str, strategy: str) -> dict[str, Any]:
+    check_strategies(recipe)
     async with open_policy(recipe.model, recipe) as policy:
         return await answer(policy, question, strategy)

@@ -19,6 +19,7 @@ CRITICS = {
     "judge": "caspo.critics.judging:JudgeCritic",
     "rollout": "caspo.critics.rollout:RolloutCritic",
     "reference": "caspo.critics.reference:ReferenceCritic",
+    "prm": "caspo.critics.prm:PrmCritic",
 }
 
 # K stands for a number of samples.

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, PositiveInt
 
 from caspo.core.plugins import names_code
 from caspo.recipe.base import Location, Settings, Share, optional
@@ -45,4 +45,5 @@ class CriticSettings(Settings):
     forks: ForkSettings = ForkSettings()
     rollouts: PositiveInt = 8
     judge: JudgeSettings = JudgeSettings()
-    options: Options = optional({})  # for a critic that declares settings of its own
+    # For a critic that declares settings of its own. Null drops those of a recipe that this one extends.
+    options: Annotated[Options, BeforeValidator(lambda given: {} if given is None else given)] = optional({})

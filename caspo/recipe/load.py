@@ -39,6 +39,7 @@ class _Loader(yaml.BaseLoader):
     """Leaves every scalar as text for the schema to convert, so that `1e-5`, `no` and `025` mean what they say."""
 
     depth = 0
+    critic_block: Any = None
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.depth += 1
@@ -60,10 +61,11 @@ class _Loader(yaml.BaseLoader):
         names = [key.value for key, _ in node.value]
         if repeated := next((name for name in names if names.count(name) > 1), None):
             raise yaml.YAMLError(f"{repeated} is set twice, in the block at line {node.start_mark.line + 1}")
+        self.critic_block = next((value for key, value in node.value if key.value == "critic"), self.critic_block)
         mapping = super().construct_mapping(node, deep)
-        # The schema has no types for what is passed on to an engine.
+        # The schema has no types for what is passed on to an engine. A critic declares its own.
         for key, value in node.value:
-            if key.value == "options" and isinstance(value, yaml.MappingNode):
+            if key.value == "options" and isinstance(value, yaml.MappingNode) and node is not self.critic_block:
                 mapping["options"] = _typed(mapping["options"])
         return mapping
 
@@ -167,7 +169,7 @@ def parse_override(text: str) -> dict[str, Any]:
         raise CaspoError(f"--set {text}: write it as KEY=VALUE, such as rounds=2.")
     kind = setting_types().get(key := key.strip())
     value: Any = raw
-    if ".options." in key:
+    if "engine.options." in key:
         value = _typed(_parse(raw, f"--set {key}"))
     elif kind == str | None:
         value = None if raw == "null" else raw
