@@ -1,8 +1,7 @@
 """Validates the recipe's own model where round 0 is a warmed-up one, so that promotion can compare with it."""
 
-import asyncio
-
 from caspo.core.progress import say
+from caspo.core.running import run_coroutine
 from caspo.evaluation.results import attempt_all, summarise
 from caspo.inference.policy import open_policy
 from caspo.models.folders import model_identity
@@ -27,4 +26,4 @@ def validate_base(run: Run) -> None:
         settings = run.settings(*DECODING, "evaluate.max_tokens") | {"model": model_identity(run.recipe.model)}
         job = run.store.job(BASE_VALIDATION, settings, [run.store.require("prepare")])
         if not job.done():
-            asyncio.run(_validate(run, job))
+            run_coroutine(_validate(run, job))

@@ -1,9 +1,8 @@
 """Scores a round's model on the validation problems, compares it with its start, and fits its search threshold."""
 
-import asyncio
-
 from caspo.core.progress import say
 from caspo.core.records import Attempt
+from caspo.core.running import run_coroutine
 from caspo.evaluation.metrics import clearly_worse, paired_difference
 from caspo.evaluation.results import attempt_all, is_overlong, summarise
 from caspo.inference.policy import open_policy
@@ -60,7 +59,7 @@ def validate(run: Run, round_: int) -> None:
     inputs = [run.store.require("prepare"), *([start.validation] if start else [])]
     job = run.job_with_model(f"round-{round_}/validate", round_, run.settings(*DECODING, "evaluate.max_tokens"), inputs)
     if not job.done():
-        asyncio.run(_validate(run, round_, start, job))
+        run_coroutine(_validate(run, round_, start, job))
     validated = Round(round_, run.store.require(job.path))
     write_card(run, validated, answering_recipe(run, validated))
     try_sync(run)
