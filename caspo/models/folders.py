@@ -1,4 +1,4 @@
-"""Turns a model's name (hub id[@REVISION], folder, s3:// URI or models:/NAME@ALIAS) into a local folder."""
+"""Turns a model's name (hub id[@REVISION], folder, run, s3:// URI or models:/NAME@ALIAS) into a local folder."""
 
 import json
 import re
@@ -7,36 +7,53 @@ from pathlib import Path
 from typing import Any
 
 from caspo.core.errors import CaspoError
+from caspo.models.best_round import best_model, stored_recipe
 from caspo.models.marks import sampled_digest
+from caspo.models.settings import own_settings
 from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend
 from caspo.store.manifest import digest_of
 
 CARD = "caspo.json"  # beside a trained model: the settings and threshold to answer with
+README = "README.md"  # beside it too, for people and for the hub
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 
 @cache
-def pinned(model: str) -> str:
-    """models:/NAME@ALIAS becomes models:/NAME/VERSION. A process looks an alias up once, since it can move."""
-    if model.startswith("models:/"):
-        from caspo.models.registered import version_uri
+def _version(uri: str) -> str:
+    from caspo.models.registered import version_uri
 
-        return version_uri(model)
-    return model
+    return version_uri(uri)
 
 
 @cache
-def located(model: str) -> str:
-    """A name in the registry becomes a folder or an s3:// URI."""
+def _place_of(version: str) -> str:
+    from caspo.models.registered import resolve_model_uri
+
+    return resolve_model_uri(version)
+
+
+def forget_aliases() -> None:
+    """An alias can move, so it is looked up once for a command, or for a call of the API."""
+    _version.cache_clear()
+    _place_of.cache_clear()
+
+
+def pinned(model: str) -> str:
+    """A name that will keep its meaning: an alias becomes a version, and a run becomes its best round's model."""
     if model.startswith("models:/"):
-        from caspo.models.registered import resolve_model_uri
+        return _version(model)
+    recipe = stored_recipe(model) if is_stored(model) else None
+    return best_model(model, recipe) if recipe else model
 
-        return resolve_model_uri(pinned(model))
-    return model
+
+def located(model: str) -> str:
+    """A run, or a name in the registry, becomes the place of its weights."""
+    model = pinned(model)
+    return _place_of(_version(model)) if model.startswith("models:/") else model
 
 
-def _is_stored(model: str) -> bool:
+def is_stored(model: str) -> bool:
     """A folder or an s3:// URI, as opposed to a hub id."""
     return Path(model).expanduser().exists() or model.startswith(("/", ".", "~")) or model.count("/") > 1
 
@@ -77,11 +94,9 @@ def _from_hub(model: str, weights: bool) -> Path:
 def model_folder(model: str, weights: bool = True) -> Path:
     """Without `weights`, the configuration and tokenizer alone are fetched."""
     model = located(model)
-    folder = (_from_store if _is_stored(model) else _from_hub)(model, weights)
+    folder = (_from_store if is_stored(model) else _from_hub)(model, weights)
     if not (folder / "config.json").is_file():
-        raise CaspoError(
-            f"{model} has no config.json. Give a model's folder, such as one named in a run's summary.json."
-        )
+        raise CaspoError(f"{model} has no config.json. Give a model's folder, or a run's.")
     if weights and not any(folder.glob("*.safetensors")):
         raise CaspoError(f"{model} has no .safetensors weights. Pickled weights are not loaded: convert them.")
     return folder
@@ -96,13 +111,29 @@ def model_identity(model: str) -> str:
         versions = S3Backend(model).versions().items()
         return digest_of({name: mark for name, mark in versions if name != CARD and any(map(Path(name).match, _FILES))})
     folder = model_folder(model, weights=False)
-    if not _is_stored(model):
+    if not is_stored(model):
         return f"{model.partition('@')[0]}@{folder.name}"  # the hub names a snapshot after its commit
     return sampled_digest(sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.name != CARD))
 
 
-def model_card(model: str) -> dict[str, Any]:
-    """The recipe settings stored with a model that CASPO trained; empty for any other."""
-    model = located(model)
-    data = open_backend(model).read(CARD) if _is_stored(model) else None
-    return json.loads(data)["settings"] if data else {}
+def _card_at(place: str, from_the_hub: bool) -> bytes | None:
+    if is_stored(place):
+        return open_backend(place).read(CARD)
+    if from_the_hub and (path := _from_hub(place, False) / CARD).is_file():
+        return path.read_bytes()
+    return None
+
+
+def model_card(model: str, from_the_hub: bool = False) -> dict[str, Any]:
+    """The settings to answer with, for a run or a model that CASPO trained; empty for any other.
+
+    The hub is asked only if `from_the_hub`, so that reading a recipe needs no network.
+    """
+    place = located(model)
+    if data := _card_at(place, from_the_hub):
+        try:
+            return own_settings(json.loads(data)["settings"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise CaspoError(f"{place}/{CARD} is damaged. Restore it, or delete it to use the defaults.") from error
+    is_a_run = place != model and not model.startswith("models:/")  # whose best is the model that it started from
+    return own_settings(stored_recipe(model) or {}) if is_a_run else {}

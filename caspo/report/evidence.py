@@ -11,6 +11,7 @@ from caspo.core.records import Problem
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import scored_rows
 from caspo.runs.evaluations import evaluations
+from caspo.runs.history import up_to
 from caspo.runs.run import STAGES, Run
 from caspo.runs.trained_on import TRAINED_ON
 from caspo.store.artifacts import Artifact
@@ -82,7 +83,8 @@ class Evidence:
 
     @cached_property
     def _paths(self) -> dict[tuple[str, int, str], str]:
-        every = ((each, strategy) for each in evaluations(self.run) for strategy in each.strategies)
+        run = up_to(self.run, self.rounds[-1]["round"])
+        every = ((each, strategy) for each in evaluations(run) for strategy in each.strategies)
         return {(each.benchmark, each.round.number, strategy): each.path(strategy) for each, strategy in every}
 
     def artifacts(self, result: Result) -> list[Artifact]:

@@ -12,7 +12,7 @@ from caspo.report import comparison, examples, figures, tables, verdict
 from caspo.report.evidence import Evidence
 from caspo.report.tree import draw_tree
 from caspo.runs.run import Run
-from caspo.runs.summary import run_summary
+from caspo.runs.status import summary_so_far
 from caspo.store.backend import open_backend
 
 MARK = '<meta name="generator" content="CASPO">'
@@ -71,6 +71,8 @@ def _labels(runs: list[Run]) -> list[str]:
 
 
 def render_report(runs: list[tuple[Run, dict[str, Any]]]) -> str:
+    if len(runs) > 1 and (empty := next((run for run, summary in runs if not summary["rounds"]), None)):
+        raise CaspoError(f"{empty.uri} has no result to compare yet. Wait for its round 0, or leave it out.")
     labels = _labels([run for run, _ in runs])
     evidence = [Evidence(label, run, summary) for label, (run, summary) in zip(labels, runs, strict=True)]
     return _environment().get_template("page.html").render(runs=evidence)
@@ -87,7 +89,7 @@ def write_report(locations: list[str], out: str) -> str:
     if not name or folder == "s3:/" or path.is_dir():
         raise CaspoError(f"--out {out} is not a file's name. Give one, such as {out.rstrip('/')}/report.html.")
     # A stored summary can be older than a stage that was redone.
-    page = render_report([(run, run_summary(run)) for run in map(Run.open, locations)]).encode()
+    page = render_report([(run, summary_so_far(run)) for run in map(Run.open, locations)]).encode()
     if "://" in out:
         backend = open_backend(folder)
         _check_replaceable(backend.read(name), out)

@@ -33,6 +33,8 @@ class Verdict:
 
 def judge(evidence: Evidence) -> Verdict:
     first, best, number = evidence.rounds[0], evidence.best, evidence.best["round"]
+    if "unfinished" in evidence.summary and not number:
+        return Verdict("unclear", "No round has improved on the starting model yet", "The results are round 0's.")
     if len(evidence.rounds) == 1:
         return Verdict("unclear", "No round was trained", "The results below are those of round 0, the starting model.")
     if not number:
@@ -58,7 +60,13 @@ def judge(evidence: Evidence) -> Verdict:
     return Verdict("worse" if tone(test) == "worse" else tone(validation), headline, detail, validation, test)
 
 
+def unfinished(evidence: Evidence) -> str:
+    return f"This run has not finished. Its next stage is {evidence.summary['unfinished']}, and its results may change."
+
+
 def cautions(evidence: Evidence) -> Iterator[str]:
+    if "unfinished" in evidence.summary:
+        yield unfinished(evidence)
     if evidence.summary["stopped"]:
         yield evidence.summary["stopped"]
     for each in evidence.rounds[1:]:

@@ -1,8 +1,9 @@
 """Which round to build on and which is best. Only validation problems decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from caspo.models.best_round import best_of, validations
 from caspo.runs.run import Run
 from caspo.store.artifacts import Artifact
 
@@ -20,11 +21,6 @@ class Round:
     def accepted(self) -> bool:
         """False if it is clearly worse than the round that it started from."""
         return bool(self.validation.stats["accepted"])
-
-    @property
-    def improved(self) -> bool:
-        """Whether it is more accurate than every round before it. One that does not say may win a tie."""
-        return bool(self.validation.stats.get("improved", True))
 
     @property
     def solution_tokens(self) -> float:
@@ -60,7 +56,16 @@ def start_of(run: Run, round_: int) -> Round:
     return [each for each in rounds(run, round_) if each.accepted][-1]
 
 
+def rounds_so_far(run: Run) -> list[Round]:
+    """As `rounds`, of a run that may be unfinished."""
+    return [Round(number, each) for number, each in enumerate(validations(run.store, run.recipe.rounds))]
+
+
+def up_to(run: Run, round_: int) -> Run:
+    """The run as it was when that round had been validated."""
+    return replace(run, recipe=run.recipe.model_copy(update={"rounds": round_}))
+
+
 def best_round(run: Run) -> Round:
-    """The most accurate accepted round; of equals, the one that got there first."""
-    contenders = [each for each in rounds(run) if each.accepted and each.improved]
-    return max(reversed(contenders), key=lambda each: each.result["accuracy"])
+    validated = rounds(run)
+    return validated[best_of([each.validation for each in validated])]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from caspo.core.errors import CaspoError
+from caspo.runs.borrowing import note_borrowed_models
 from caspo.runs.run import RECIPE_FILE, Run
 from caspo.store.artifacts import Store
 
@@ -44,7 +45,7 @@ def _check(store: Store, files: dict[str, Recogniser]) -> None:
             )
 
 
-def _has_begun(store: Store) -> bool:
+def has_begun(store: Store) -> bool:
     if store.backend.read(MARKER) is not None:
         return True
     return any(re.fullmatch(r"prepare|sft|round-\d+/.*", artifact.path) for artifact in store.artifacts())
@@ -53,7 +54,7 @@ def _has_begun(store: Store) -> bool:
 def check_own_files(run: Run) -> None:
     def is_our_recipe(data: bytes) -> bool:
         """In a folder where no run has begun, even a whole recipe is the user's: a copy of another run's."""
-        return bool(_is_whole_recipe(data)) and _has_begun(run.store)
+        return bool(_is_whole_recipe(data)) and has_begun(run.store)
 
     _check(run.store, _OF_A_RUN | {RECIPE_FILE: is_our_recipe})
 
@@ -65,6 +66,7 @@ def check_study_files(study: Store) -> None:
 def record_recipe(run: Run) -> None:
     run.store.backend.create(MARKER, b"")
     run.store.backend.write(RECIPE_FILE, run.recipe.model_dump_json(indent=1).encode())
+    note_borrowed_models(run)
 
 
 def claim(run: Run) -> None:

@@ -19,6 +19,8 @@ from caspo.store.manifest import Manifest, UnreadableManifestError, digest_of, f
 Record = TypeVar("Record")
 _CHECKPOINT_FOLDER = re.compile(r"[0-9a-f]{12}-zero\d-ranks\d+")  # as training/checkpoints.py names them
 
+CLEANED = ".caspo-cleaned"  # among the files of a model whose weights `caspo clean` has deleted
+
 
 class StaleArtifactError(CaspoError):
     """An artifact was made from another that has since been redone, so the two do not belong together."""
@@ -58,7 +60,16 @@ class Artifact:
             if f"{self.prefix}/{name}" not in stored:
                 raise self._damaged(name)
 
+    @property
+    def was_cleaned(self) -> bool:
+        return self.backend.read(f"{self.prefix}/{CLEANED}") is not None
+
     def _damaged(self, name: str) -> CaspoError:
+        if self.was_cleaned and name.endswith(".safetensors"):
+            return CaspoError(
+                f"`caspo clean` deleted the weights of {self.uri}. The best round's are kept: name the run as the "
+                "model, in a new run if you want more rounds."
+            )
         return CaspoError(
             f"{self.uri}/{name} is missing or was altered. Restore it, or delete "
             f"{self.backend.uri(self.path)} and run again to redo that stage."
@@ -188,7 +199,8 @@ class Job:
 
     def _copied_from_a_neighbour(self) -> bool:
         for neighbour in self.store.neighbours:
-            if (found := neighbour.peek(self.path)) and found.manifest.fingerprint == self.fingerprint:
+            found = neighbour.peek(self.path)
+            if found and found.manifest.fingerprint == self.fingerprint and not found.was_cleaned:
                 source = found.fetch()
                 with self.drafting(found.manifest.seconds) as draft:
                     draft.stats = found.stats

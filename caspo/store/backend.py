@@ -1,10 +1,16 @@
 """What the artifact store needs of a place to keep files."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from caspo.core.errors import CaspoError
+
+
+class Stored(NamedTuple):
+    size: int  # in bytes
+    modified: float  # in seconds since the epoch
 
 
 class Backend(Protocol):
@@ -26,6 +32,22 @@ class Backend(Protocol):
 
     def keys(self, prefix: str) -> list[str]:
         """Every key in the folder `prefix`, at any depth, sorted."""
+        ...
+
+    def details(self, prefix: str) -> dict[str, Stored]:
+        """Of every key in the folder `prefix`."""
+        ...
+
+    def remove(self, key: str) -> None:
+        """Removes one key, if it is there."""
+        ...
+
+    def journal(self, key: str) -> AbstractContextManager[Callable[[bytes], None]]:
+        """A function that adds to a new key, which can be read meanwhile. It neither raises nor waits for a network."""
+        ...
+
+    def is_open(self, key: str, stored: Stored) -> bool:
+        """Whether a journal's writer seems to be alive."""
         ...
 
     def delete(self, prefix: str) -> None:

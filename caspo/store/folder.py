@@ -3,11 +3,12 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from caspo.core.errors import CaspoError
+from caspo.store.backend import Stored
 from caspo.store.scratch import scratch_in
 
 
@@ -41,6 +42,38 @@ class FolderBackend:
     def keys(self, prefix: str) -> list[str]:
         files = (path for path in (self.root / prefix).rglob("*") if path.is_file())
         return sorted(path.relative_to(self.root).as_posix() for path in files)
+
+    def details(self, prefix: str) -> dict[str, Stored]:
+        found = {key: (self.root / key).stat() for key in self.keys(prefix)}
+        return {key: Stored(each.st_size, each.st_mtime) for key, each in found.items()}
+
+    def remove(self, key: str) -> None:
+        (self.root / key).unlink(missing_ok=True)
+
+    @contextmanager
+    def journal(self, key: str) -> Iterator[Callable[[bytes], None]]:
+        """Its lock shows that the writer is alive, since the kernel drops the locks of a process that dies."""
+        file = None
+
+        def add(data: bytes) -> None:
+            with suppress(OSError):  # a full disk
+                if file:
+                    file.write(data)
+
+        with ExitStack() as stack:
+            with suppress(OSError):
+                (self.root / key).parent.mkdir(parents=True, exist_ok=True)
+                file = stack.enter_context((self.root / key).open("xb", buffering=0))
+                fcntl.flock(file, fcntl.LOCK_EX)
+            yield add
+
+    def is_open(self, key: str, stored: Stored) -> bool:
+        with (self.root / key).open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
 
     def delete(self, prefix: str) -> None:
         if (self.root / prefix).exists():

@@ -49,3 +49,8 @@ def read_rows(path: Path, columns: list[str] | None = None) -> Iterator[dict[str
     with pq.ParquetFile(path) as file:
         for group in range(file.num_row_groups if file.metadata.num_rows else 0):
             yield from file.read_row_group(group, columns, use_threads=False).to_pylist()
+
+
+def table_of(kind: type, records: Iterable[Any]) -> pa.Table:
+    """In memory. It has the columns of `kind` even if there are no records."""
+    return pa.Table.from_pylist(list(map(TypeAdapter(kind).dump_python, records)), pa.schema(_arrow_type(kind)))

@@ -3,9 +3,12 @@
 import os
 import shutil
 import tempfile
+import threading
+import time
 import uuid
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,12 +17,14 @@ from botocore.exceptions import ClientError
 from s3transfer.manager import TransferConfig, TransferManager
 
 from caspo.core.errors import CaspoError
+from caspo.store.backend import Stored
 from caspo.store.cache import Cache
 from caspo.store.manifest import digest_of, file_hash
 from caspo.store.s3_client import CONNECTIONS, code_of, connection, number_from_environment, status_of
 from caspo.store.scratch import scratch_in
 
 CACHE_GB = 50
+HEARTBEAT_SECONDS, LAST_WRITE_SECONDS = 60, 10  # of a journal: between its writes, and the wait for its last
 PART_BYTES = 16 * 2**20
 # Parts are streamed from and to their files, so memory does not grow with a file's size.
 _TRANSFER = TransferConfig(
@@ -95,7 +100,42 @@ class S3Backend:
     def delete(self, prefix: str) -> None:
         # Manifests go first, so that an interrupted deletion leaves nothing that looks finished.
         for key in sorted(self.keys(prefix), key=lambda key: not key.endswith("/manifest.json")):
-            self._s3.patiently(self.uri(key), partial(self._s3.client.delete_object, **self._at(key)))
+            self.remove(key)
+
+    def details(self, prefix: str) -> dict[str, Stored]:
+        return {
+            f"{prefix}/{name}".lstrip("/"): Stored(each["Size"], each["LastModified"].timestamp())
+            for name, each in self._listing(prefix).items()
+        }
+
+    def remove(self, key: str) -> None:
+        self._s3.patiently(self.uri(key), partial(self._s3.client.delete_object, **self._at(key)))
+
+    @contextmanager
+    def journal(self, key: str) -> Iterator[Callable[[bytes], None]]:
+        """An object cannot grow, so it is written anew at intervals, which also shows that the writer is alive."""
+        parts, closed = list[bytes](), threading.Event()
+
+        def write() -> None:
+            with suppress(Exception):  # the run itself will meet an outage, and report it
+                self._s3.client.put_object(**self._at(key), Body=b"".join(parts))
+
+        def keep_writing() -> None:
+            write()
+            while not closed.wait(HEARTBEAT_SECONDS):
+                write()
+            write()
+
+        writer = threading.Thread(target=keep_writing, daemon=True)
+        writer.start()
+        try:
+            yield parts.append
+        finally:
+            closed.set()
+            writer.join(LAST_WRITE_SECONDS)
+
+    def is_open(self, key: str, stored: Stored) -> bool:
+        return time.time() - stored.modified < 3 * HEARTBEAT_SECONDS
 
     def scratch(self) -> AbstractContextManager[Path]:
         return scratch_in(Path(tempfile.gettempdir()))

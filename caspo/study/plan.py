@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from caspo.core.errors import CaspoError
 from caspo.core.progress import say
+from caspo.recipe.load import Override
 from caspo.recipe.schema import Recipe
 from caspo.runs.run import RECIPE_FILE, Run
 from caspo.runs.start import starting_recipe
@@ -30,9 +31,13 @@ def _folder(recipe: Recipe, own: list[str]) -> str:
     return name if len(name) <= LONGEST_NAME else f"{recipe.name}_{digest_of(own)[:12]}"
 
 
-def _arm(entry: str, seeds: Sequence[int], overrides: Sequence[str], study: Store) -> Arm:
+def _sets_the_seed(override: Override) -> bool:
+    return override.startswith("seed=") if isinstance(override, str) else "seed" in override
+
+
+def _arm(entry: str, seeds: Sequence[int], overrides: Sequence[Override], study: Store) -> Arm:
     source, *own = re.split(r"\s+(?=[a-z_.]+=)", entry.strip())
-    if seeds and any(override.startswith("seed=") for override in [*overrides, *own]):
+    if seeds and any(map(_sets_the_seed, [*overrides, *own])):
         raise CaspoError("Give the seeds with --seed or with seed=, not with both.")
     by_seed = [[f"seed={seed}"] for seed in dict.fromkeys(seeds)] or [[]]
     recipes = [starting_recipe(source, [*overrides, *own, *seed]) for seed in by_seed]
@@ -40,7 +45,7 @@ def _arm(entry: str, seeds: Sequence[int], overrides: Sequence[str], study: Stor
     return Arm(" ".join([recipes[0].name, *own]), runs)
 
 
-def plan(entries: Sequence[str], seeds: Sequence[int], overrides: Sequence[str], study: Store) -> list[Arm]:
+def plan(entries: Sequence[str], seeds: Sequence[int], overrides: Sequence[Override], study: Store) -> list[Arm]:
     """An entry is a recipe, then any KEY=VALUE of its own. Every recipe is checked before any work is done."""
     arms = [_arm(entry, seeds, overrides, study) for entry in entries]
     labels = [arm.label for arm in arms]

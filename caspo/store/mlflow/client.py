@@ -29,10 +29,14 @@ def _where() -> str:
     return _without_passwords(tracking_uri())
 
 
+def is_at_hand() -> bool:
+    return bool(os.environ.get("MLFLOW_TRACKING_URI")) or Path(DATABASE).exists()
+
+
 @contextmanager
 def registry(create: bool = False) -> Iterator[Any]:
     """A client. Whatever goes wrong with MLflow inside the block becomes a CaspoError."""
-    if not create and not os.environ.get("MLFLOW_TRACKING_URI") and not Path(DATABASE).exists():
+    if not create and not is_at_hand():
         raise CaspoError("There is no mlflow.db here. Set MLFLOW_TRACKING_URI, or work in the folder that has it.")
     try:
         yield mlflow_client()

@@ -1,0 +1,17 @@
+"""The only settings that travel with a model. A model may come from anywhere, so none of them can name code."""
+
+from typing import Any
+
+OWN_SETTINGS = ("prompt", "system", "steps", "confidence", "search", "evaluate.max_tokens")
+
+
+def own_settings(values: dict[str, Any]) -> dict[str, Any]:
+    """Of nested settings, those that are written to a model's caspo.json and read from it."""
+    kept: dict[str, Any] = {}
+    for key in OWN_SETTINGS:
+        group, _, name = key.partition(".")
+        if group in values and not name:
+            kept[group] = values[group]
+        elif group in values and name in values[group]:
+            kept.setdefault(group, {})[name] = values[group][name]
+    return kept
