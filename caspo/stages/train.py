@@ -1,6 +1,7 @@
 """One round of training, from the round's starting model: on the round's pairs, or by an online baseline."""
 
 import math
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +13,13 @@ from caspo.models.folders import model_folder
 from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
 from caspo.runs.history import ended_before, start_of
+from caspo.runs.logs import logged
 from caspo.runs.naming import is_incidental
 from caspo.runs.run import Run
 from caspo.runs.schedule import problems_of_round
 from caspo.stages.generate import sampling_settings
 from caspo.store.artifacts import Artifact, Job, Store
+from caspo.tracking.live import live_curves
 from caspo.training.launch import on_ranks
 
 if TYPE_CHECKING:
@@ -72,13 +75,16 @@ def _online(run: Run, round_: int, start: Path, checkpoints: "Checkpoints", out:
 
 def _fit(recipe: Recipe, out: str, round_: int, start: Path) -> None:
     from caspo.training.checkpoints import Checkpoints
-    from caspo.training.ranks import drafting_together
+    from caspo.training.ranks import drafting_together, rank
 
     run = Run(recipe, Store(out))
     job = _job(run, round_)
-    with drafting_together(job) as draft:
+    with ExitStack() as watching, drafting_together(job) as draft:
+        if recipe.train.zero and rank() == 0:  # a rank is a process of its own, out of the run's hearing
+            watching.enter_context(logged(run, "training"))
+        watcher = watching.enter_context(live_curves(run, round_)) if rank() == 0 else None
         fit = _online if recipe.online else _on_pairs
-        stats = fit(run, round_, start, Checkpoints(job, recipe.train), draft.folder)
+        stats = fit(run, round_, start, Checkpoints(job, recipe.train, watcher), draft.folder)
         draft.stats = stats | {"trained_tokens": int(sum(entry["tokens"] for entry in stats["log"]))}
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from caspo.core.dotted import flatten
 from caspo.recipe.schema import Recipe
-from caspo.runs.history import Round, best_round
+from caspo.runs.history import Round, best_round, up_to
 from caspo.runs.run import RECIPE_FILE, Run
 from caspo.runs.summary import round_summary
 from caspo.store.artifacts import StaleArtifactError
 
 Point = tuple[str, float, int]  # a metric's name, its value and its step
 PARENT, RESULTS = "parent", "results"
+CURVE = "train."  # begins the names of a round's training curves
 SHARED_FILES = ("summary.json", "report.html", RECIPE_FILE)
 
 
@@ -27,6 +28,10 @@ class Tracked:
     tags: dict[str, str]
     parameters: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def points(self) -> list[Point]:
+        return [point for part in self.figures.values() for point in part]
 
 
 def _legal(name: str) -> str:
@@ -56,16 +61,27 @@ def as_recorded(run: Run) -> Run:
     return replace(run, recipe=Recipe.model_validate_json(data)) if data else run
 
 
+def curves(log: list[dict[str, float]]) -> list[Point]:
+    return [point for step, entry in enumerate(log, 1) for point in _points(entry, CURVE, step)]
+
+
 def child(run: Run, round_: Round) -> Tracked:
     name, summary = f"round-{round_.number}", round_summary(run, round_)
     log = run.store.require(f"{name}/train").stats["log"] if round_.number else []
-    curves = [point for step, entry in enumerate(log, 1) for point in _points(entry, "train.", step)]
-    return Tracked(name, {name: _points(summary) + curves}, {"caspo.model": summary["model"]})
+    return Tracked(name, {name: _points(summary) + curves(log)}, {"caspo.model": summary["model"]})
+
+
+def _title(run: Run) -> str:
+    """Its folder's name, after its recipe's unless it starts with that. A study's run takes its arm's folder too."""
+    *_, above, folder = run.uri.split("/")
+    if above.startswith(run.recipe.name) and re.fullmatch(r"seed-\d+", folder):
+        return _legal(f"{above}/{folder}")
+    return _legal(folder if folder.startswith(run.recipe.name) else f"{run.recipe.name}/{folder}")
 
 
 def _after(run: Run, round_: Round) -> list[Point]:
     """MLflow sorts runs by a metric's last step, so `validation` is always that of the best round so far."""
-    best = best_round(replace(run, recipe=run.recipe.model_copy(update={"rounds": round_.number})))
+    best = best_round(up_to(run, round_.number))
     own = _points(round_.result, "each_round.validation.", round_.number)
     return _points(best.result, "validation.", round_.number) + own
 
@@ -85,4 +101,4 @@ def parent(run: Run, rounds: list[Round], reported: bool) -> Tracked:
         figures[RESULTS] = _test_results(json.loads(files["summary.json"]))
     settings = flatten(run.recipe.model_dump(mode="json", exclude={"tracking"}))
     parameters = {_legal(key): str(value)[:500] for key, value in settings.items()}
-    return Tracked(run.recipe.name, figures, {"caspo.out": run.uri}, parameters, files)
+    return Tracked(_title(run), figures, {"caspo.out": run.uri}, parameters, files)

@@ -2,8 +2,8 @@
 
 import signal
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +11,7 @@ from typing import Protocol
 from pydantic import TypeAdapter
 
 from caspo.core.progress import say
+from caspo.core.running import handling
 from caspo.recipe.schema import TrainSettings
 from caspo.store.artifacts import Job
 from caspo.training.ranks import drafting_together, gather, rank
@@ -25,6 +26,7 @@ class State:
 
 
 _STATE = TypeAdapter(State)
+Watcher = Callable[[list[dict[str, float]]], None]  # is given the log so far
 
 
 class Saveable(Protocol):
@@ -38,7 +40,8 @@ class Saveable(Protocol):
 class Checkpoints:
     """They are filed under the job's fingerprint, so nothing of a run with other settings is ever resumed."""
 
-    def __init__(self, job: Job, settings: TrainSettings) -> None:
+    def __init__(self, job: Job, settings: TrainSettings, watcher: Watcher | None = None) -> None:
+        self._watcher = watcher
         self._job, self._seconds = job, 60 * settings.checkpoint_minutes
         self.title = job.path
         self._home = f"{job.checkpoints}/{job.fingerprint[:12]}-zero{settings.zero}-ranks{settings.ranks}"
@@ -61,15 +64,13 @@ class Checkpoints:
             say(f"{self._job.path}: resuming after update {len(state.log)}")
         return state
 
-    @contextmanager
-    def catching_sigterm(self) -> Iterator[None]:
-        previous = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_terminated", True))
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGTERM, previous)
+    def catching_sigterm(self) -> AbstractContextManager[None]:
+        return handling(signal.SIGTERM, lambda *_: setattr(self, "_terminated", True))
 
     def save_if_due(self, state: State, optimizer: Saveable) -> None:
+        """Trainers call this after each update."""
+        if self._watcher:
+            self._watcher(state.log)
         votes = gather((self._terminated, time.monotonic() - self._saved_at >= self._seconds))
         if any(terminated or due for terminated, due in votes):
             path = f"{self._home}/{len(state.reference):09d}-{len(state.log):09d}"

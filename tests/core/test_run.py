@@ -152,11 +152,11 @@ def test_mlflow_gets_a_parent_and_a_child_per_round_once_even_after_an_outage(
     client = MlflowClient(f"sqlite:///{tmp_path}/mlflow.db")
     runs = client.search_runs([client.get_experiment_by_name("caspo").experiment_id])
     assert sorted((run.info.run_name, run.info.status) for run in runs) == [
-        (name, "FINISHED") for name in ("round-0", "round-1", "round-2", "tiny")
+        (name, "FINISHED") for name in ("round-0", "round-1", "round-2", "tiny/out")
     ]
     named = {run.info.run_name: run for run in runs}
-    assert named["round-1"].data.tags["mlflow.parentRunId"] == named["tiny"].info.run_id
-    assert named["tiny"].data.params["train.beta"] == "0.1"
+    assert named["round-1"].data.tags["mlflow.parentRunId"] == named["tiny/out"].info.run_id
+    assert named["tiny/out"].data.params["train.beta"] == "0.1"
     log = finished.store.require("round-1/train").stats["log"]
     for metric in ("loss", "chosen_reward", "rejected_reward", "margin", "accuracy", "chosen_logprob"):
         history = client.get_metric_history(named["round-1"].info.run_id, f"train.{metric}")

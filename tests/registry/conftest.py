@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from caspo.models.folders import forget_aliases
 from caspo.tracking.sync import mlflow_client
-from tests.registry.runs import forget_aliases
 
 
 @pytest.fixture(scope="session")

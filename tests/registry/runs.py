@@ -7,7 +7,6 @@ from pathlib import Path
 from caspo.core.records import Attempt, Branch, Problem
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
-from caspo.models import folders
 from caspo.recipe.load import build_recipe
 from caspo.runs.history import start_of
 from caspo.runs.run import DECODING, Run
@@ -20,12 +19,6 @@ def right(count, of=200):
 
 
 BASE = str(Path(__file__).parents[1] / "stored/format-1/model")
-
-
-def forget_aliases():
-    """As a new process would have. Each looks a name in the registry up once."""
-    folders.pinned.cache_clear()
-    folders.located.cache_clear()
 
 
 def begin_run(out, rounds, questions, name="maths", sft=0):

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from caspo.core.errors import CaspoError
-from caspo.models.folders import model_card, model_folder
+from caspo.models.folders import forget_aliases, model_card, model_folder
 from caspo.models.registered import resolve_model_uri
 from caspo.recipe.load import load_recipe
 from caspo.registry.promotion import promote, roll_back
 from caspo.runs.start import starting_recipe
 from caspo.stages.register import register
 from caspo.store.artifacts import Store
-from tests.registry.runs import forget_aliases, make_run, right
+from tests.registry.runs import make_run, right
 
 CHAMPION = "models:/maths@champion"
 

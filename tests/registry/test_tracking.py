@@ -1,4 +1,5 @@
 import shutil
+import threading
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ from caspo.runs.ownership import claim
 from caspo.stages.register import register
 from caspo.store.artifacts import Store
 from caspo.store.mlflow.connection import database, mlflow_client
+from caspo.tracking.live import live_curves
 from caspo.tracking.sync import sent, sync
 from tests.registry.runs import add_round, begin_run, make_run, right
 
@@ -154,3 +156,57 @@ def test_ctrl_c_while_the_database_is_made_leaves_none_that_is_broken(monkeypatc
         mlflow_client()
     assert not list(tmp_path.iterdir())
     assert [each.name for each in mlflow_client().search_experiments()] == ["Default"]
+
+
+def test_runs_of_one_recipe_get_names_of_their_own(client):
+    for out in ("a/first", "b/first", "run-2"):
+        sync(make_run(out, right(1, 4)))
+    names = {each.info.run_name for each in client.search_runs(["1"])} - {"round-0"}
+    assert {"run/first", "run-2"} < names and len(names) == 3
+
+
+@pytest.mark.parametrize("before_the_kill", [[0.5], [0.5, 0.25], [0.5, 0.3, 0.2]])
+def test_live_curves_hold_each_update_once_after_a_resume(client, before_the_kill):
+    run = begin_run("run", 1, range(4))
+    add_round(run, 0, right(1, 4))
+
+    def train(*losses):
+        with live_curves(run, 1) as watch:
+            watch([{"loss": loss} for loss in losses])
+        return runs_in(client)["round-1"]
+
+    first = train(*before_the_kill)
+    assert (first.info.status, history(client, first, "train.loss")) == ("RUNNING", list(enumerate(before_the_kill, 1)))
+    sync(run, "KILLED")
+    assert runs_in(client)["round-1"].info.status == "KILLED"
+    train(0.5, 0.25)
+    add_round(run, 1, right(2, 4))
+    last = runs_in(client)["round-1"]
+    assert (last.info.status, history(client, last, "train.loss")) == ("FINISHED", [(1, 0.5), (2, 0.25)])
+    assert (last.info.run_id == first.info.run_id) == (0.3 not in before_the_kill)
+
+
+def test_live_curves_that_the_finished_round_contradicts_are_replaced(client):
+    run = begin_run("run", 1, range(4))
+    add_round(run, 0, right(1, 4))
+    with live_curves(run, 1) as watch:
+        watch([{"loss": 0.7}])
+    add_round(run, 1, right(2, 4))
+    assert history(client, runs_in(client)["round-1"], "train.loss") == [(1, 0.5), (2, 0.25)]
+
+
+def test_training_does_not_wait_for_an_mlflow_that_hangs_and_then_fails(client, monkeypatch, capsys):
+    def hang(*_):
+        asked.set()
+        released.wait(30)
+        raise ConnectionError("no reply")
+
+    asked, released = threading.Event(), threading.Event()
+    monkeypatch.setattr(type(client), "get_experiment_by_name", hang)
+    with live_curves(begin_run("run", 1, range(4)), 1) as watch:
+        watch([{"loss": 1.0}])
+        assert asked.wait(30)
+        watch([{"loss": 1.0}, {"loss": 0.5}])
+        assert not capsys.readouterr().err
+        released.set()
+    assert capsys.readouterr().err.count("no live curves") == 1
