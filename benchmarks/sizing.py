@@ -1,6 +1,6 @@
 """An estimate, not a measurement: the minutes that one round of `qwen2.5-math-7b` would take on 4 and on 32 A800s.
 
-Tokens are counted on ProcessBench's MATH solutions, and the rates are the constants in this file.
+Tokens are counted on ProcessBench's MATH solutions, and the rates are those that `caspo doctor` assumes.
 `ours` and `peer` are the minutes on 32 and on 4 GPUs.
 """
 
@@ -13,15 +13,14 @@ from typing import Any
 from support.harness import DATA, MODEL, parser_of
 from support.solutions import cut_pairs, reviewed
 
+from caspo.doctor.speed import A800, Speed
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
 from caspo.training.packing import tree_size
 
-FLOPS, BANDWIDTH = 312e12, 2.0e12  # of one card: bfloat16 operations, and bytes of memory, a second
-INFERENCE_SHARE, TRAINING_SHARE, BANDWIDTH_SHARE = 0.5, 0.35, 0.7  # of those peaks that is reached
-PARAMETERS, CACHE_BYTES = 7.6e9, 57_344  # the second is one token's keys and values
+SPEED = Speed(A800, parameters=7.6e9, cache_bytes=57_344)
 BATCH, SAMPLES, VALIDATION, LONGEST, NODE = 256, 4, 500, 2048, 8
-JUDGE_REPLY, JUDGE_REQUEST, START_SECONDS = 256, 60, 180
+JUDGE_REPLY, JUDGE_REQUEST = 256, 60
 
 
 def count(rows: list[dict[str, Any]], codec: Codec) -> dict[str, float]:
@@ -37,31 +36,20 @@ def count(rows: list[dict[str, Any]], codec: Codec) -> dict[str, float]:
     }
 
 
-def step_seconds(batch: float, context: float) -> float:
-    """One decode step, with no overlap of arithmetic and memory traffic."""
-    traffic = 2 * PARAMETERS + batch * context * CACHE_BYTES
-    return traffic / (BANDWIDTH * BANDWIDTH_SHARE) + prefill_seconds(batch)
-
-
-def prefill_seconds(tokens: float) -> float:
-    return 2 * PARAMETERS * tokens / (FLOPS * INFERENCE_SHARE)
-
-
 def minutes(tokens: dict[str, float], problems: int, gpus: int) -> dict[str, float]:
     prompt, solution, calls = tokens["prompt"], tokens["solution"], tokens["judge_calls"]
     context, solutions = prompt + solution / 2, problems * SAMPLES
     decoded = 1.25 * solution  # half of the steps get an alternative, which is half a step long
-    generate = prefill_seconds(prompt / SAMPLES) + decoded * step_seconds(BATCH, context) / BATCH
+    generate = SPEED.prefill_seconds(prompt / SAMPLES) + decoded * SPEED.step_seconds(BATCH, context) / BATCH
     asked = (prompt + solution) / SAMPLES + calls * (2 * tokens["step"] + JUDGE_REQUEST)
-    replies = calls * JUDGE_REPLY * step_seconds(BATCH, context + solution + JUDGE_REPLY / 2) / BATCH
-    # The reference pass, the forward pass, its recomputation and the backward pass.
-    train = (2 + 2 + 2 + 4) * PARAMETERS * tokens["trained"] / (FLOPS * TRAINING_SHARE)
+    replies = calls * JUDGE_REPLY * SPEED.step_seconds(BATCH, context + solution + JUDGE_REPLY / 2) / BATCH
+    train = SPEED.training_seconds(tokens["trained"], reference=True, recomputed=True)
     seconds = {
         "generate": solutions * generate / gpus,
-        "critique": solutions * (prefill_seconds(asked) + replies) / gpus,
+        "critique": solutions * (SPEED.prefill_seconds(asked) + replies) / gpus,
         "train": solutions * train / min(gpus, NODE),
-        "validate": LONGEST * step_seconds(VALIDATION / min(gpus, NODE) * solution / LONGEST, context),
-        "starts": 4 * START_SECONDS,
+        "validate": LONGEST * SPEED.step_seconds(VALIDATION / min(gpus, NODE) * solution / LONGEST, context),
+        "starts": 4 * A800.start_seconds,
     }
     return {stage: round(each / 60, 1) for stage, each in (seconds | {"all": sum(seconds.values())}).items()}
 

@@ -1,10 +1,12 @@
 """`caspo solve`, `caspo evaluate` and `caspo grade`."""
 
 import json
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+import caspo
 from caspo.cli.options import JsonFlag, ModelOption, Overrides
 from caspo.cli.output import only_results_on_stdout, print_results, print_table
 from caspo.core.errors import CaspoError
@@ -14,28 +16,28 @@ STRATEGIES = ", ".join(builtin.STRATEGIES)
 
 
 def solve(
-    question: str,
     model: ModelOption,
+    question: Annotated[str | None, typer.Argument()] = None,
+    file: Annotated[str | None, typer.Option(help="Answer this file's questions instead, as JSON Lines.")] = None,
     strategy: Annotated[str, typer.Option(help=f"{STRATEGIES}.")] = "cat",
     as_json: JsonFlag = False,
     overrides: Overrides = None,
 ) -> None:
-    """Answer one question, with each step's confidence."""
-    import asyncio
+    """Answer a question, or a file of them, with each step's confidence."""
+    if (question is None) == (not file):
+        raise CaspoError("Give either a question or --file.")
 
-    from caspo.inference import answering
+    from caspo.api.models import solve_once
 
-    recipe = answering.recipe_for(model, [*(overrides or []), f"evaluate.strategies={json.dumps([strategy])}"])
     with only_results_on_stdout():
-        result = asyncio.run(answering.solve(recipe, question, strategy))
-    if as_json:
-        print(json.dumps(result))
-        return
-    print_table(
-        ["Confidence", "Step"], ([f"{step['confidence']:.2f}", step["text"].strip()] for step in result["steps"])
-    )
-    note = "" if result["status"] == "finished" else f"; the solution is {result['status']}"
-    print(f"Answer: {result['answer'] or 'none'} (confidence {result['confidence']:.2f}{note})")
+        answers = solve_once(model, question, file, strategy, overrides)
+    for name, answer in answers.items():
+        if file or as_json:
+            print(json.dumps(({"id": name} if file else {}) | asdict(answer)))
+            continue
+        print_table(["Confidence", "Step"], ([f"{step.confidence:.2f}", step.text.strip()] for step in answer.steps))
+        note = "" if answer.status == "finished" else f"; the solution is {answer.status}"
+        print(f"Answer: {answer.answer or 'none'} (confidence {answer.confidence:.2f}{note})")
 
 
 def evaluate(
@@ -43,29 +45,24 @@ def evaluate(
     benchmark: Annotated[list[str], typer.Option(help="Benchmarks, suites or files of problems.")],
     strategy: Annotated[list[str] | None, typer.Option(help=f"Any of {STRATEGIES}. By default greedy.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Take a fixed sample of N problems from each.")] = None,
+    answers: Annotated[str | None, typer.Option(metavar="FILE", help="Save every answer, as JSON Lines.")] = None,
     as_json: JsonFlag = False,
     overrides: Overrides = None,
 ) -> None:
     """Score a model on benchmarks."""
-    import asyncio
-
     from caspo.core.progress import say
-    from caspo.data.sources import load_test_sets
-    from caspo.data.splits import at_most
-    from caspo.evaluation import benchmarks
-    from caspo.inference import answering
-    from caspo.runs.trained_on import set_apart, training_problems
+    from caspo.store.new_file import NewFile
 
-    strategies = f"evaluate.strategies={json.dumps(strategy or ['greedy'])}"
-    recipe = answering.recipe_for(model, [strategies, *(overrides or [])])
-    sets = {name: at_most(problems, limit) for name, problems in load_test_sets(benchmark, recipe.data).items()}
-    sets = set_apart(sets, training_problems(recipe.model))
+    file = NewFile(answers) if answers else None
     with only_results_on_stdout():
-        results = asyncio.run(benchmarks.evaluate(recipe, sets))
+        evaluation = caspo.evaluate(model, benchmark, strategy or "greedy", limit, overrides)
+    results = evaluation.results
     if as_json:
         print(json.dumps(results))
     else:
         print_results(results)
+    if file:
+        file.write("".join(json.dumps(row) + "\n" for row in evaluation.answers.to_pylist()).encode())
     for result in results:
         if result["truncated"]:
             say(

@@ -3,10 +3,12 @@
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
-from caspo.cli import answering, cluster, doctor, problems, registry, reporting, study, training
+import caspo
+from caspo.cli import answering, cluster, doctor, problems, registry, reporting, runs, study, training
 from caspo.core.errors import CaspoError
 
 LIST_OPTIONS = {"evaluate": ("--benchmark", "--strategy"), "study": ("--seed",)}
@@ -27,7 +29,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    doctor.init,
+    doctor.doctor,
     training.run,
+    runs.runs,
     study.study,
     answering.solve,
     answering.evaluate,
@@ -37,12 +42,28 @@ for command in (
     reporting.export,
     problems.problems,
     problems.fetch,
-    doctor.doctor,
     cluster.submit,
     registry.promote,
+    registry.push,
+    runs.clean,
     training.stage,
 ):
     app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"caspo {caspo.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def spread_lists(arguments: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""`caspo promote`."""
+"""`caspo promote` and `caspo push`."""
 
 import json
 from dataclasses import asdict
@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from caspo.cli.options import JsonFlag
+import caspo
+from caspo.cli.options import JsonFlag, ModelOption
 from caspo.core.errors import CaspoError
 
 MARGIN = 0.02
@@ -34,3 +35,13 @@ def promote(
     print(json.dumps(asdict(decision)) if as_json else promotion.in_words(name, decision))
     if decision.outcome == "refused":
         raise typer.Exit(1)
+
+
+def push(
+    repo: Annotated[str, typer.Argument(metavar="OWNER/NAME", help="The repository, which is made if need be.")],
+    model: ModelOption,
+    public: Annotated[bool, typer.Option("--public", help="Let anyone see it.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace a model that is there.")] = False,
+) -> None:
+    """Upload a model with its card to the Hugging Face hub. It is private unless you say otherwise."""
+    print(caspo.push(model, repo, public, force))

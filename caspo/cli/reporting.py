@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import caspo
 from caspo.cli.options import ModelOption, Overrides
 from caspo.core.errors import CaspoError
 
@@ -16,9 +17,7 @@ def report(
     out: Annotated[str, typer.Option(metavar="FILE", help="A path or an s3:// URI.")] = "report.html",
 ) -> None:
     """Write one HTML page for a run, or to compare several."""
-    from caspo.report.page import write_report
-
-    print(write_report(runs, out))
+    print(caspo.write_report(runs, out))
 
 
 def export(
@@ -27,10 +26,7 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace files of the same names.")] = False,
 ) -> None:
     """Write a run's annotated steps and its preference pairs as a dataset."""
-    from caspo.export.dataset import export_run
-    from caspo.runs.run import Run
-
-    print(export_run(Run.open(run), out, force))
+    print(caspo.open_run(run).export(out, force))
 
 
 def annotate(

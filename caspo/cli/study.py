@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import caspo
 from caspo.cli.options import JsonFlag, Overrides
 from caspo.cli.output import only_results_on_stdout, print_table
 
@@ -24,24 +25,11 @@ def study(
     as_json: JsonFlag = False,
 ) -> None:
     """Run recipes over seeds and compare them. What they share is computed once, and running it again resumes."""
-    from caspo.core.markdown import markdown_table
-    from caspo.runs.ownership import check_study_files
-    from caspo.store.artifacts import Store
-    from caspo.store.manifest import FORMAT
-    from caspo.study.plan import plan, run_study
-    from caspo.study.table import COLUMNS, cells, study_rows
+    from caspo.study.table import COLUMNS, cells
 
-    store = Store(out)
-    arms = plan(recipes, seeds or [], overrides or [], store)
-    check_study_files(store)
     with only_results_on_stdout():
-        run_study(arms, store, validation_only)
-    rows = study_rows(arms, validation_only)
-    text = json.dumps({"format": FORMAT, "rows": rows}, indent=1)
-    check_study_files(store)  # again, since hours may have passed
-    store.backend.write("study.json", text.encode())
-    store.backend.write("study.md", (markdown_table(COLUMNS, map(cells, rows)) + "\n").encode())
+        compared = caspo.run_study(recipes, seeds or [], out, overrides, validation_only)
     if as_json:
-        print(text)
+        print(json.dumps(compared, indent=1))
     else:
-        print_table(COLUMNS, map(cells, rows))
+        print_table(COLUMNS, map(cells, compared["rows"]))

@@ -1,10 +1,10 @@
 """`caspo run` and `caspo stage`."""
 
-import json
 from typing import Annotated
 
 import typer
 
+import caspo
 from caspo.cli.options import Overrides, RecipeArgument
 from caspo.cli.output import only_results_on_stdout, print_results
 from caspo.core.errors import CaspoError
@@ -18,25 +18,16 @@ def run(
     overrides: Overrides = None,
 ) -> None:
     """Train and evaluate a model by the whole method. Running it again resumes."""
-    from caspo.runs.start import starting_recipe
-
-    loaded = starting_recipe(recipe, overrides or [])
-
-    from caspo.runs.naming import default_folder
-    from caspo.runs.run import Run
-    from caspo.runs.summary import all_results
-    from caspo.stages.sequence import run_all
-    from caspo.store.artifacts import Store
-
-    store = Store(out or default_folder(recipe, overrides or []))
     with only_results_on_stdout():
-        run_all(Run(loaded, store))
-    summary = json.loads(store.backend.read("summary.json") or "")
+        finished = caspo.run(recipe, out, overrides)
+
+    from caspo.runs.summary import all_results
+
+    summary = finished.summary
     print_results(all_results(summary))
     if summary["stopped"]:
         print(summary["stopped"])
-    best = summary["best_round"]
-    print(f"Best round: {best}\nModel:  {summary['rounds'][best]['model']}\nReport: {store.backend.uri('report.html')}")
+    print(f"Best round: {summary['best_round']}\nModel:  {finished.model}\nReport: {finished.location}/report.html")
 
 
 def _whole(option: str, value: float | None) -> int | None:
@@ -60,12 +51,6 @@ def stage(
     shard: Annotated[float | None, typer.Option(metavar="N", help="Only this shard, counted from 0.")] = None,
 ) -> None:
     """Run one stage, as a pipeline task does."""
-    from caspo.runs.ownership import claim
-    from caspo.runs.run import Run
-    from caspo.runs.start import starting_recipe
-    from caspo.stages.sequence import run_stage
-    from caspo.store.artifacts import Store
+    from caspo.api.training import run_stage
 
-    staged = Run(starting_recipe(recipe, overrides or []), Store(out), _whole("--shard", shard))
-    claim(staged)
-    run_stage(staged, name, _whole("--round", round_))
+    run_stage(name, recipe, out, overrides, _whole("--round", round_), _whole("--shard", shard))

@@ -1,10 +1,12 @@
 """Model access, data, context lengths and memory."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from caspo.core.errors import CaspoError
@@ -12,6 +14,7 @@ from caspo.core.records import Problem
 from caspo.critics.critic import OwnModel, critic_of
 from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
+from caspo.doctor.estimate import Workload
 from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
 from caspo.engines.factory import engine_kind
 from caspo.models.codec import context_length, model_config, user_message
@@ -19,7 +22,7 @@ from caspo.models.folders import model_folder
 from caspo.recipe import automatic
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
-from caspo.stages.prepare import check_worked_solutions
+from caspo.stages.prepare import HELD_OUT, check_worked_solutions
 
 MEASURED_PROMPTS = 2000  # from each set
 TEMPLATE_TOKENS = 48  # an allowance for the chat template
@@ -42,7 +45,10 @@ def local_gpus() -> list[tuple[float, int]]:
         line.split(", ")
         for line in subprocess.run(query, capture_output=True, text=True, timeout=30).stdout.splitlines()
     )
-    return [(int(row[0]) * 2**20, int(row[1].split(".")[0])) for row in rows if len(row) == 2 and row[0].isdigit()]
+    gpus = [(float(row[0]) * 2**20, int(row[1].split(".")[0])) for row in rows if len(row) == 2 and row[0].isdigit()]
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return gpus
+    return gpus[: sum(each.strip() not in ("", "-1") for each in visible.split(","))]
 
 
 def _token_counts(folder: Path, texts: list[str]) -> list[int]:
@@ -58,11 +64,12 @@ def _context(folder: Path, engine: EngineSettings) -> int:
     return min(engine.context_length or own, own)
 
 
-class _Doctor:
+class Doctor:
     def __init__(self, recipe: Recipe, gpu_bytes: float | None) -> None:
         self.recipe, self.gpu_bytes = recipe, gpu_bytes
         self.checks: list[Check] = []
         self.sets: dict[str, list[Problem]] = {}
+        self.test_sizes: dict[str, int] = {}
 
     def attempt(self, name: str, check: Callable[..., str], *arguments: Any) -> bool:
         try:
@@ -82,6 +89,8 @@ class _Doctor:
         splits = split_problems(load_problems(data.train, data), tested, data, self.recipe.seed)
         check_worked_solutions(self.recipe, splits.train)
         self.sets = {**tests, "held-out": splits.held_out, "validation": splits.validation, "train": splits.train}
+        scored = tests or {HELD_OUT: splits.held_out}
+        self.test_sizes = {name: len(problems[: data.test_limit]) for name, problems in scored.items()}
         sizes = ", ".join(f"{len(problems)} {name}" for name, problems in self.sets.items() if problems)
         return f"{sizes}; {len(splits.dropped)} dropped as repeats or test problems"
 
@@ -106,6 +115,25 @@ class _Doctor:
             "; ".join([f"{context} tokens", *notes])
             if notes
             else f"every prompt and its solution fit in {context} tokens"
+        )
+
+    def workload(self) -> Workload | None:
+        """None unless the data and the model's shape could be read."""
+        if not {"data", "model", "context"} <= {each.name for each in self.checks if each.ok}:
+            return None
+        folder, train = model_folder(self.recipe.model, weights=False), self.sets["train"]
+        try:
+            shape = Shape.of(model_config(folder))
+        except KeyError:
+            return None
+        solutions = [each.solution for each in at_most(train, MEASURED_PROMPTS) if each.solution]
+        return Workload(
+            shape,
+            train=len(train),
+            validation=len(self.sets["validation"]),
+            tests=self.test_sizes,
+            prompt=fmean(self._lengths(folder, train)),
+            worked_solution=fmean(_token_counts(folder, solutions)) if solutions else None,
         )
 
     def critic_context(self, own: OwnModel) -> str:
@@ -140,9 +168,9 @@ class _Doctor:
         return estimate
 
 
-def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]:
+def examine(recipe: Recipe, gpu_bytes: float | None = None) -> Doctor:
     """Memory can fail only if `gpu_bytes` says how much one GPU has."""
-    doctor = _Doctor(recipe, gpu_bytes)
+    doctor = Doctor(recipe, gpu_bytes)
     has_data = doctor.attempt("data", doctor.data)
     if doctor.attempt("model", doctor.model, recipe.model):
         if has_data:
@@ -158,7 +186,11 @@ def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]
             if has_data:
                 doctor.attempt(f"{kind} context", doctor.critic_context, own)
             doctor.attempt(f"{kind} memory", doctor.memory, own.name, own.engine)
-    return doctor.checks
+    return doctor
+
+
+def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]:
+    return examine(recipe, gpu_bytes).checks
 
 
 def gpus_needed(recipe: Recipe) -> int:

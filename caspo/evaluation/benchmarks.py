@@ -3,15 +3,19 @@
 from typing import Any
 
 from caspo.core.records import Problem
+from caspo.evaluation.answers import ScoredAnswer, scored_answers
 from caspo.evaluation.results import attempt_all, summarise
-from caspo.inference.policy import open_policy
-from caspo.recipe.schema import Recipe
+from caspo.inference.policy import Policy
 
 
-async def evaluate(recipe: Recipe, benchmarks: dict[str, list[Problem]]) -> list[dict[str, Any]]:
-    results = []
-    async with open_policy(recipe.model, recipe) as policy:
-        for name, problems in benchmarks.items():
-            attempts = await attempt_all(policy, problems, list(dict.fromkeys(recipe.evaluate.strategies)), name)
-            results += [summarise(None, name, strategy, problems, made) for strategy, made in attempts.items()]
-    return results
+async def evaluate(
+    policy: Policy, benchmarks: dict[str, list[Problem]]
+) -> tuple[list[dict[str, Any]], list[ScoredAnswer]]:
+    """A result for each benchmark and each of the recipe's strategies, and the answers behind them."""
+    results, answers = [], list[ScoredAnswer]()
+    strategies = list(dict.fromkeys(policy.recipe.evaluate.strategies))
+    for name, problems in benchmarks.items():
+        for strategy, attempts in (await attempt_all(policy, problems, strategies, name)).items():
+            results.append(summarise(None, name, strategy, problems, attempts))
+            answers += scored_answers(name, strategy, problems, attempts)
+    return results, answers

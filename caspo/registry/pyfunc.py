@@ -1,22 +1,22 @@
 """What `mlflow.pyfunc.load_model` returns for a registered version. Every MLmodel file names this module."""
 
-import asyncio
-import threading
-import weakref
-from collections.abc import Coroutine, Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
+from mlflow.exceptions import MlflowException
+from mlflow.protos.databricks_pb2 import BAD_REQUEST
 
 from caspo.core.errors import CaspoError
-from caspo.engines.process import END_SECONDS
-from caspo.inference import answering
-from caspo.inference.policy import open_policy
+from caspo.inference.answering import OpenModel, as_problems, by_strategies, recipe_for
+from caspo.registry.parameters import check_stored_config, requested
 from caspo.store.manifest import file_hash
 
-Result = TypeVar("Result")
+
+class RefusedError(MlflowException, CaspoError):
+    """MLflow's server passes on the message of its own kind of error, and replaces that of any other."""
 
 
 def questions_in(data: Any) -> list[str]:
@@ -35,43 +35,29 @@ def questions_in(data: Any) -> list[str]:
     return questions
 
 
-def _shut_down(loop: asyncio.AbstractEventLoop, stack: AsyncExitStack, thread: threading.Thread) -> None:
-    closing = asyncio.run_coroutine_threadsafe(stack.aclose(), loop)
-    closing.add_done_callback(lambda _: loop.call_soon_threadsafe(loop.stop))
-    if threading.current_thread() is not thread:  # at exit, the engine must close before Python's modules go
-        thread.join(END_SECONDS)
-
-
 class Answerer:
-    """Keeps one engine open on a loop of its own, so that any thread, or a notebook's running loop, can call it."""
-
     def __init__(self, model: str, strategy: str, overrides: Sequence[str]) -> None:
-        recipe = answering.recipe_for(model, [*overrides, f"evaluate.strategies=[{strategy}]"])
-        self._strategy, self._loop, stack = strategy, asyncio.new_event_loop(), AsyncExitStack()
-        thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        thread.start()
-        weakref.finalize(self, _shut_down, self._loop, stack, thread)
-        self._policy = self._wait(stack.enter_async_context(open_policy(model, recipe)))
-
-    def _wait(self, work: Coroutine[Any, Any, Result]) -> Result:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
-
-    async def _answer(self, questions: list[str]) -> list[dict[str, Any]]:
-        tasks = [asyncio.create_task(answering.answer(self._policy, each, self._strategy)) for each in questions]
-        try:
-            return await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:  # after one bad question, the others must not keep the engine busy
-                task.cancel()
+        self._strategy = strategy
+        self._model = OpenModel(recipe_for(model, [*overrides, by_strategies([strategy])]))
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> list[dict[str, Any]]:
         """For each question, what `caspo solve --json` prints."""
-        return self._wait(self._answer(questions_in(model_input)))
+        try:
+            strategy, overrides = requested(params or {})
+            problems = as_problems(questions_in(model_input))
+            return list(map(asdict, self._model.solve(problems, strategy or self._strategy, overrides)))
+        except CaspoError as error:
+            raise RefusedError(str(error), BAD_REQUEST) from error
+        except Exception as error:
+            raise MlflowException(f"{type(error).__name__}: {error}") from error
 
 
 def _load_pyfunc(path: str, model_config: dict[str, Any]) -> Answerer:
+    """`model_config` is the file's own, with the caller's laid over it. Only the caller's may name code."""
     folder = Path(path).resolve()
-    metadata = yaml.safe_load((folder / "MLmodel").read_text())["metadata"]
+    stored = yaml.safe_load((folder / "MLmodel").read_text())
+    check_stored_config(stored["flavors"]["python_function"].get("config", {}))
+    metadata = stored["metadata"]
     if not (folder / "config.json").exists():  # only the MLmodel file was registered
         folder = Path(metadata["model"])
         if not (folder / "config.json").exists():  # and its run has moved

@@ -11,6 +11,7 @@ import yaml
 
 from caspo.core.errors import CaspoError
 from caspo.models.places import keep
+from caspo.registry.parameters import SIGNATURE
 from caspo.store.artifacts import Artifact
 from caspo.store.backend import is_gone, open_backend
 from caspo.store.mlflow.client import CANDIDATE, KEPT_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG, aliases
@@ -31,7 +32,8 @@ def _source(client: Any, model: Artifact, run_id: str, kept: str | None) -> str:
     }
     copy = f"{kept}/{model.prefix}" if kept else None
     metadata = {"model": model.uri, "kept": copy, "sha256": model.manifest.files}
-    text = yaml.safe_dump({"flavors": {"python_function": flavor}, "run_id": run_id, "metadata": metadata})
+    flavors = {"python_function": flavor}
+    text = yaml.safe_dump({"flavors": flavors, "signature": SIGNATURE, "run_id": run_id, "metadata": metadata})
     model.backend.write(f"{model.prefix}/MLmodel", text.encode())
     if not copy:
         return model.uri

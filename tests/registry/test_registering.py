@@ -3,12 +3,13 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
+import caspo
 from caspo.core.errors import CaspoError
-from caspo.inference import answering
 from caspo.models.folders import model_folder, model_identity
 from caspo.models.registered import resolve_model_uri
 from caspo.stages.register import register
@@ -92,11 +93,13 @@ def test_unknown_names_say_what_to_do(client, monkeypatch, tmp_path):
 def test_pyfunc_answers_as_solve_does(client, tiny_model):
     import mlflow
     import pandas as pd
+    from mlflow.pyfunc.scoring_server import invocations
 
     run = make_run("run", right(1, 4), right(2, 4), weights=tiny_model)
     register(run)
     uri = "models:/maths@candidate"
-    solved = asyncio.run(answering.solve(answering.recipe_for(uri), "2 + 2?", "cat"))
+    with caspo.load(uri) as loaded:
+        solved = asdict(loaded.solve("2 + 2?"))
     assert solved["paths"] > 1
     model = mlflow.pyfunc.load_model(uri)
     table = pd.DataFrame({"id": [7], "question": ["2 + 2?"]})
@@ -115,13 +118,42 @@ def test_pyfunc_answers_as_solve_does(client, tiny_model):
         model.predict(["a", "7" * 600])
     assert len(model.predict(["a"] * 3)) == 3
     assert mlflow.pyfunc.load_model(uri, model_config={"strategy": "greedy"}).predict("a")[0]["paths"] == 1
+    (short,) = model.predict("a", params={"strategy": "greedy", "max_tokens": 2})
+    assert (short["strategy"], short["generated_tokens"]) == ("greedy", 2)
+    assert model.predict("2 + 2?")[0]["paths"] == solved["paths"]
+    Path("own.py").write_text("open('ran', 'w')")
+    with pytest.raises(CaspoError, match="only a built-in strategy"):
+        model.predict("a", params={"strategy": "own.py:mine"})
+    assert not Path("ran").exists()
+    with pytest.raises(mlflow.MlflowException) as served:
+        invocations(json.dumps({"inputs": ["7" * 600]}), "application/json", model, None)
+    assert "Shorten the question" in served.value.serialize_as_json() and served.value.get_http_status_code() == 400
     shutil.copy(tiny_model / "config.json", Path(run.model(1), "tokenizer.json"))
     with pytest.raises(CaspoError, match=r"tokenizer\.json is missing or was altered"):
         mlflow.pyfunc.load_model(uri)
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"strategy": "own.py:mine"},
+        {"overrides": [" critic.kind =own.py:mine"]},
+        {"overrides": ["evaluate={strategies: ['own.py:mine']}"]},
+        {"overrides": ["engine.options.trust_remote_code=true"]},
+        {"overrides": [{"critic": {"kind": "own.py:mine"}}]},
+    ],
+)
+def test_an_mlmodel_file_cannot_name_code(tmp_path, config):
+    from caspo.registry.pyfunc import _load_pyfunc
+
+    (tmp_path / "MLmodel").write_text(json.dumps({"flavors": {"python_function": {"config": config}}}))
+    with pytest.raises(CaspoError, match="An MLmodel file may"):
+        _load_pyfunc(str(tmp_path), config)
+
+
 HOLDS_A_MODEL = """
 import contextlib, sys
+from caspo.inference import answering
 from caspo.registry import pyfunc
 
 @contextlib.asynccontextmanager
@@ -129,7 +161,7 @@ async def open_policy(*_):
     yield
     print("closed")
 
-pyfunc.open_policy = open_policy
+answering.open_policy = open_policy
 model = pyfunc.Answerer(sys.argv[1], "cat", [])
 """
 

@@ -1,0 +1,1 @@
+"""The Python API, whose names `caspo` itself offers. The command line is a layer over it."""
