@@ -32,8 +32,9 @@ def _readme_from_its_run(place: str) -> bytes | None:
     if not (found := place_in_a_run(place)) or not open_backend(found["run"]).read("recipe.json"):
         return None
     run, name = Run.open(found["run"]), found["round"] or "round-0"
-    validation = run.store.find(f"{name}/validate")
-    return validation and model_readme(run, Round(int(name.removeprefix("round-")), validation)).encode()
+    if not (validation := run.store.find(f"{name}/validate")):
+        return None
+    return model_readme(run, Round(int(name.removeprefix("round-")), validation)).encode()
 
 
 def _files(place: str) -> dict[str, Path | bytes]:

@@ -47,11 +47,11 @@ def judge(evidence: Evidence) -> Verdict:
         "unclear": f"Round {number} is the best, but a gain over the starting model is not shown",
         "worse": f"Round {number} is less accurate than the starting model",
     }[tone(validation)]
-    detail = f"On the {best['validation']['n']:,} validation problems that chose it: {_in_words(validation)}."
+    detail = f"On the {best['validation']['n']:,} validation problems used to select it: {_in_words(validation)}."
     if test:
         count = sum(result["n"] for result in ways[0, "greedy"])
         pooled = " pooled" * (len(evidence.unseen) > 1)
-        detail += f"\nOn {count:,}{pooled} test problems, which chose nothing: {_in_words(test)}."
+        detail += f"\nOn {count:,}{pooled} unseen test problems: {_in_words(test)}."
     if test and tone(validation) == "better" and tone(test) != "better":
         headline = f"Round {number} gains on validation, but the test problems do not confirm it"
         return Verdict(tone(test), headline, detail, validation, test)
