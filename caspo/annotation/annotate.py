@@ -1,6 +1,5 @@
 """Scores given solutions with a model, and has a critic label their steps."""
 
-import asyncio
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from caspo.annotation.entries import Entry
 from caspo.core.errors import CaspoError
 from caspo.core.progress import progress
 from caspo.core.records import Branch, Problem, Solution, Step
+from caspo.core.running import run_coroutine
 from caspo.critics.critic import critic_of
 from caspo.critics.desk import Desk
 from caspo.critics.judge import JudgeReply
@@ -142,7 +142,7 @@ def annotate_entries(entries: list[Entry], recipe: Recipe, with_critic: bool) ->
     """One for each entry, in order. The model is freed before a critic's is loaded."""
     codec = Codec(model_folder(recipe.model))
     scored = _scored(entries, recipe, codec)
-    return asyncio.run(_reviewed(list(scored), recipe, codec)) if with_critic else scored
+    return run_coroutine(_reviewed(list(scored), recipe, codec)) if with_critic else scored
 
 
 def sample_answers(entries: list[Entry], recipe: Recipe, count: int) -> dict[ProblemKey, list[Branch]]:
@@ -154,4 +154,4 @@ def sample_answers(entries: list[Entry], recipe: Recipe, count: int) -> dict[Pro
             attempts = await attempt_all(policy, list(problems.values()), [strategy], "samples")
         return {key: attempt.branches for key, attempt in zip(problems, attempts[strategy], strict=True)}
 
-    return asyncio.run(sample()) if count else {}
+    return run_coroutine(sample()) if count else {}

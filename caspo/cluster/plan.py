@@ -108,9 +108,9 @@ def resolve(form: Form, evaluate_only: bool = False) -> Recipe:
     values["tracking"]["register_as"] = base.tracking.register_as or base.name
     if form.gpus:
         settings = _on_gpus(recipe, form.gpus) + settings
-    if recipe.model.startswith("models:/"):
-        # An alias can move while the run lasts.
-        settings.append(f"model={located(recipe.model)}")
+    if (place := located(recipe.model)) != recipe.model:
+        # An alias, or another run's best round, can change while the run lasts.
+        settings.append(f"model={place}")
     if evaluate_only:
         values = merge(values, model_card(recipe.model))
         settings += ["rounds=0", "sft.problems=0", "tracking.register_as=null"]

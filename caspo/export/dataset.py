@@ -12,6 +12,7 @@ from caspo.core.errors import CaspoError
 from caspo.core.records import Pair, Problem
 from caspo.critics.critic import description_of
 from caspo.models.codec import user_message
+from caspo.runs.publishing import public_name
 from caspo.runs.run import Run
 from caspo.store.artifacts import Artifact
 from caspo.store.backend import open_backend
@@ -94,22 +95,9 @@ def _card(run: Run, rounds: dict[int, Artifact], counts: dict[str, int]) -> str:
     text = files("caspo.export").joinpath("card.md.jinja").read_text(encoding="utf-8")
     template = Template(text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     stats = {round_: artifact.stats for round_, artifact in rounds.items()}
-    code = partial(_code, run)
+    code = partial(public_name, run)
     labelling = description_of(run.recipe, code)
     return template.render(recipe=run.recipe, rounds=stats, counts=counts, code=code, labelling=labelling)
-
-
-def _is_public(run: Run, source: str) -> bool:
-    """`owner/name` could as well be a path. Only of its model does a run record that it came from the hub."""
-    first = run.store.find("sft") or run.store.require("round-0/validate")
-    from_the_hub = str(first.manifest.settings.get("model")).startswith(f"{source.partition('@')[0]}@")
-    return from_the_hub or source.startswith(("hf://", "models:/"))
-
-
-def _code(run: Run, source: str) -> str:
-    """A model or data source as Markdown code. A card gets published, so a private location gives only its name."""
-    name = source if _is_public(run, source) else source.partition("?")[0].rstrip("/").rpartition("/")[2]
-    return f"`{' '.join(name.replace('`', '').split())}`"
 
 
 def export_run(run: Run, out: str | None, force: bool) -> str:

@@ -16,6 +16,8 @@ from caspo.recipe.base import has_password
 from caspo.recipe.methods import preset_of
 from caspo.recipe.schema import Recipe
 
+Source = str | dict[str, Any]  # a name, a file or an s3:// URI; or the settings themselves
+Override = str | dict[str, Any]  # KEY=VALUE, or nested settings
 SHIPPED = Path(__file__).parents[1] / "recipes"
 _BEFORE_METHOD = "before its method"  # the values as they were then, kept among them while layers are added
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 2**18, 10_000, 20
@@ -127,10 +129,13 @@ def _bytes_of(source: str) -> bytes:
     return data
 
 
-def _read(source: str, of_model: dict[str, Any], within: tuple[str, ...] = ()) -> dict[str, Any]:
+def _read(source: Source, of_model: dict[str, Any], within: tuple[str, ...] = ()) -> dict[str, Any]:
     if source in within:
         raise CaspoError(f"The recipe {source} extends itself. Remove one `extends`.")
-    values = _parse(_bytes_of(source), source)
+    if isinstance(source, dict):
+        values, source = dict(source), "run"
+    else:
+        values = _parse(_bytes_of(source), source)
     if not isinstance(values, dict):
         raise CaspoError(f"{source} is not a recipe: it should hold `key: value` lines, such as `extends: demo`.")
     inherited: dict[str, Any] = {}
@@ -160,7 +165,9 @@ def setting_types(model: type[BaseModel] = Recipe, prefix: str = "") -> dict[str
     return found
 
 
-def _override(text: str) -> dict[str, Any]:
+def _override(text: Override) -> dict[str, Any]:
+    if isinstance(text, dict):
+        return text
     key, equals, raw = text.partition("=")
     if not equals or not key:
         raise CaspoError(f"--set {text}: write it as KEY=VALUE, such as rounds=2.")
@@ -200,7 +207,7 @@ def _explain(error: ValidationError) -> str:
     return f"{subject}{', or '.join(reasons)}{value}."
 
 
-def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -> Recipe:
+def build_recipe(values: dict[str, Any], overrides: Sequence[Override], where: str) -> Recipe:
     changes = [_override(override) for override in overrides]
     # The method goes first, so that no other override is lost to its settings.
     for change in sorted(changes, key=lambda change: "method" not in change):
@@ -211,7 +218,7 @@ def build_recipe(values: dict[str, Any], overrides: Sequence[str], where: str) -
         raise CaspoError(f"{where}: {_explain(error)}") from None
 
 
-def load_recipe(source: str, overrides: Sequence[str] = (), of_model: dict[str, Any] | None = None) -> Recipe:
+def load_recipe(source: Source, overrides: Sequence[Override] = (), of_model: dict[str, Any] | None = None) -> Recipe:
     """`source` is a shipped name, a file or an s3:// URI. Overrides are KEY=VALUE.
 
     The layer that names the model brings the settings `of_model` with it, under its own.
@@ -219,4 +226,4 @@ def load_recipe(source: str, overrides: Sequence[str] = (), of_model: dict[str, 
     values = _read(source, of_model or {})
     if any("model" in _override(override) for override in overrides):
         values = merge(values, of_model or {})
-    return build_recipe(values, overrides, f"Recipe {source}")
+    return build_recipe(values, overrides, f"Recipe {source}" if isinstance(source, str) else "The recipe")

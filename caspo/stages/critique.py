@@ -1,9 +1,9 @@
 """Has the critic label each solution's steps, up to the first wrong one."""
 
-import asyncio
 from itertools import groupby
 
 from caspo.core.records import Solution
+from caspo.core.running import run_coroutine
 from caspo.critics.critic import Critic, critic_of
 from caspo.critics.desk import Desk
 from caspo.runs.history import ended_before, start_of
@@ -36,4 +36,4 @@ def critique(run: Run, round_: int) -> None:
         for shard, each in inputs.items()
     ]
     if undone := [(job, generated) for job, generated in jobs if not job.done()]:
-        asyncio.run(_critique(run, critic, round_, undone))
+        run_coroutine(_critique(run, critic, round_, undone))

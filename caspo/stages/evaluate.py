@@ -1,9 +1,9 @@
 """Answers the test sets: greedily with round 0, and by every strategy with the best round. It decides nothing."""
 
-import asyncio
 import time
 from itertools import groupby
 
+from caspo.core.running import run_coroutine
 from caspo.evaluation.results import attempt_all
 from caspo.inference.policy import open_policy
 from caspo.inference.strategies.strategy import strategy_named
@@ -44,7 +44,7 @@ def evaluate(run: Run) -> None:
             if undone := {strategy: job for strategy, job in jobs.items() if not job.done()}:
                 work.append((evaluation, shard, undone))
     for round_, share in groupby(work, key=lambda item: item[0].round):
-        asyncio.run(_evaluate(run, round_, list(share)))
+        run_coroutine(_evaluate(run, round_, list(share)))
     if 0 in run.my_shards:
         for round_ in rounds(run):
             write_card(run, round_, answering_recipe(run, round_), evaluated=True)

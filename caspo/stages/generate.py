@@ -9,6 +9,7 @@ from typing import Any
 
 from caspo.core.progress import map_concurrently
 from caspo.core.records import Attempt, Problem, Solution, Span, Step, Trace
+from caspo.core.running import run_coroutine
 from caspo.core.seeds import derive_seed
 from caspo.engines.protocol import Completion
 from caspo.inference.forks import TriedFork, review_by_forks
@@ -159,4 +160,4 @@ def generate(run: Run, round_: int) -> None:
         for shard in run.my_shards
     }
     if undone := {shard: job for shard, job in jobs.items() if not job.done()}:
-        asyncio.run(_generate(run, round_, start, undone))
+        run_coroutine(_generate(run, round_, start, undone))

@@ -6,6 +6,7 @@ A stage does nothing if it is finished, is not part of the method, or follows a 
 from collections.abc import Callable
 
 from caspo.core.errors import CaspoError
+from caspo.runs.logs import logged
 from caspo.runs.ownership import claim
 from caspo.runs.run import STAGES, Run
 from caspo.stages.critique import critique
@@ -41,7 +42,7 @@ def conclude(run: Run) -> None:
 
 def run_all(run: Run, validation_only: bool = False) -> None:
     """With `validation_only`, the test sets stay unseen."""
-    with run.store.backend.exclusively():
+    with run.store.backend.exclusively(), logged(run, "run"):
         claim(run)
         try:
             learn(run)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from caspo.core.errors import CaspoError, require_package
+from caspo.core.running import handling
 from caspo.recipe.schema import TrainSettings
 
 TERMINATED = 128 + signal.SIGTERM
@@ -41,12 +42,11 @@ def on_ranks(settings: TrainSettings, function: Callable[..., None], *arguments:
             for rank in ranks:
                 rank.terminate()
 
-        previous = signal.signal(signal.SIGTERM, pass_on)
         try:
-            while None in (codes := [rank.poll() for rank in ranks]) and set(codes) <= {None, 0, TERMINATED}:
-                time.sleep(0.1)
+            with handling(signal.SIGTERM, pass_on):
+                while None in (codes := [rank.poll() for rank in ranks]) and set(codes) <= {None, 0, TERMINATED}:
+                    time.sleep(0.1)
         finally:
-            signal.signal(signal.SIGTERM, previous)
             for rank in ranks:
                 rank.kill()
                 rank.communicate()
