@@ -43,7 +43,7 @@ def _written(desk: Desk, problem: Problem, solution: Solution, index: int, text:
     text, settings = text.rstrip(), desk.recipe.steps
     closing = written_step(text, True, desk.codec, settings)
     whole = solution.prefix_ids(index)[len(solution.prompt_ids) :] + closing.token_ids
-    if index == len(solution.steps) - 1 and is_right(desk.codec, problem, whole):
+    if index == len(solution.steps) - 1 and is_right(desk.codec, problem, whole, desk.recipe.data):
         return closing
     return written_step(text, False, desk.codec, settings)
 

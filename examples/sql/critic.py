@@ -2,13 +2,15 @@
 
     critic: {kind: "examples/sql/critic.py:first_error"}
 
-It finds faults of syntax, and unknown names if the question shows the CREATE TABLE statements. It writes no
-corrections, so the model tries each wrong step again. Nothing of a response is run, and no file is opened.
+It finds faults of syntax, and names that are not in the question's CREATE TABLE statements or in SCHEMA.
+It writes no corrections, so the model tries each wrong step again. Nothing of a response is run, and no file is opened.
 """
 
 import re
 import sqlite3
 from contextlib import closing
+
+SCHEMA = ["CREATE TABLE books (title TEXT, genre TEXT, price INT, pages INT, year INT);"]
 
 
 def compile_error(schema: list[str], response: str) -> str | None:
@@ -25,7 +27,7 @@ def compile_error(schema: list[str], response: str) -> str | None:
 
 
 def first_error(problem, steps, finished):
-    schema = re.findall(r"CREATE TABLE \w+ ?\([^;]*\);", problem.question, re.I)
+    schema = re.findall(r"CREATE TABLE \w+ ?\([^;]*\);", problem.question, re.I) or SCHEMA
 
     def wrong_at(index):
         return ["correct"] * index + ["wrong"]
@@ -40,7 +42,5 @@ def first_error(problem, steps, finished):
     unknown = re.fullmatch(r"no such (?:table|column): (.+)", error)
     if not unknown:
         return wrong_at(len(steps) - 1)
-    if not schema:
-        return ["unknown"] * len(steps)
     name = re.compile(rf"\b{re.escape(unknown[1])}\b")
     return wrong_at(next((index for index, step in enumerate(steps) if name.search(step)), len(steps) - 1))

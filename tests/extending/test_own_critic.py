@@ -230,7 +230,8 @@ SCHEMA = "CREATE TABLE pets (name TEXT, age INT);\n"
         (SCHEMA, "SELECT name\nFROM cats\nLIMIT 1", True, "correct wrong"),
         (SCHEMA, "SELECT name\nFROM pets WHERE", True, "correct wrong"),
         (SCHEMA, "SELECT name\nFROM pets WHERE", False, "correct correct"),
-        ("", "SELECT name\nFROM pets", True, "unknown unknown"),
+        ("", "SELECT title\nFROM books", True, "correct correct"),
+        ("", "SELECT title\nFROM pets", True, "correct wrong"),
     ],
 )
 def test_the_sql_example_finds_the_line_that_sqlite_refuses(schema, query, finished, expected):

@@ -1,6 +1,7 @@
-"""examples/sql through the command line, from a folder outside the repository, on a tiny model."""
+"""examples/sql from an installed wheel, in a folder outside the repository, on a tiny model."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -14,8 +15,9 @@ from caspo.models.codec import Codec
 from caspo.runs.run import Run
 from tests.loop import sets
 from tests.tiny import make_model
+from tests.wheel import install
 
-TINY = sets(
+TINY = (
     "model=model",
     "rounds=1",
     "sft.problems=60",
@@ -35,8 +37,8 @@ TINY = sets(
 def project(tmp_path_factory):
     folder = shutil.copytree(Path(__file__).parents[2] / "examples" / "sql", tmp_path_factory.mktemp("mine") / "sql")
     make_model(folder / "model", initializer_range=0.02)
-    command = [sys.executable, "-m", "caspo", "run", "recipe.yaml", "--out", "run", *TINY]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    command, options = install(folder)
+    done = subprocess.run([command, "run", "recipe.yaml", "--out", "run", *sets(*TINY)], capture_output=True, **options)
     assert done.returncode == 0, done.stderr
     (folder / "said").write_text(done.stderr)
     return folder
@@ -88,3 +90,14 @@ def test_the_model_answers_as_it_was_trained_to_and_names_no_code(run, caspo):
     assert json.loads(output)["answer"] == attempt["answer"]
     status, _, error = caspo("evaluate", "--model", run.model(1), "--benchmark", "problems.jsonl")
     assert status == 2 and "Set data.rule to that checker" in error
+
+
+def test_the_api_runs_it_with_the_examples_critic(project, run):
+    overrides = dict(each.split("=") for each in TINY) | {"critic.kind": "critic.py:first_error"}
+    for stage in ("prepare", "sft"):
+        shutil.copytree(project / "run" / stage, project / "criticised" / stage)
+    script = f"import caspo; print(caspo.run('recipe.yaml', out='criticised', overrides={overrides!r}).model)"
+    environment = os.environ | {"PYTHONPATH": str(project / "site")}
+    model = subprocess.check_output([sys.executable, "-c", script], cwd=project, env=environment, text=True).strip()
+    labels = Run.open("criticised").store.require("round-1/pair").stats["labels"]
+    assert labels["wrong"] and labels["correct"] and Path(model, "config.json").exists()
