@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from caspo.api.calibrating import calibrate as calibrate
     from caspo.api.cleaning import Cleanup as Cleanup
     from caspo.api.cleaning import plan_cleanup as plan_cleanup
     from caspo.api.hub import push as push
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     __version__: str
 
 _HOMES = {
+    "api.calibrating": ("calibrate",),
     "api.cleaning": ("Cleanup", "plan_cleanup"),
     "api.hub": ("push",),
     "api.models": ("Evaluation", "Model", "evaluate", "load"),

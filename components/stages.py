@@ -56,6 +56,12 @@ def validate(recipe: str, out: str, number: int, gpus: str) -> dsl.ContainerSpec
 
 
 @dsl.container_component
+def calibrate(recipe: str, out: str, gpus: str) -> dsl.ContainerSpec:
+    """Fits the best round's confidence to the outcomes of its own solutions."""
+    return _stage("calibrate", "evaluate", recipe, out)
+
+
+@dsl.container_component
 def evaluate(recipe: str, out: str, shard: str, gpus: str) -> dsl.ContainerSpec:
     """Answers the test sets, with CaT and the recipe's other strategies."""
     return _stage("evaluate", "evaluate", recipe, out, "--shard", shard)

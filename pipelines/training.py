@@ -71,7 +71,7 @@ def training(site: Site) -> Any:
             model: The model to start from: a hub id, an s3:// folder or models:/NAME@ALIAS.
             train_data: Problems with answers: an s3:// file or a hub id.
             benchmarks: Test sets, separated by commas: names or s3:// files.
-            critic: Who labels the steps: forks, judge, rollout or reference.
+            critic: Who labels the steps: forks, judge, rollout, reference or prm.
             rounds: Rounds of preference training, up to 6.
             shards: Pods that share generation, critique and evaluation.
             gpus: GPUs for each GPU pod.
@@ -107,6 +107,7 @@ def training(site: Site) -> Any:
             for number in range(1, MAX_ROUNDS + 1):
                 this = one_round(**run, number=number, last=plan["last_round"], shards=plan["shard_numbers"], **counts)
                 last = this.set_display_name(f"round {number}").after(last)
+            last = place(stages.calibrate(**run, gpus=plan["engine_gpus"]), site).after(last)
             with dsl.ParallelFor(plan["shard_numbers"], parallelism=site.parallel_shards, name="shards") as shard:
                 last = place(stages.evaluate(**run, shard=shard, gpus=plan["engine_gpus"]), site).after(last)
             last = place(stages.register(**run), site).after(last)

@@ -20,6 +20,7 @@ RECIPE = {
         "device": "cpu",
         "precision": "fp32",
     },
+    "calibrate": {"problems": 0},
     "search": {"paths": 3},
     "evaluate": {"strategies": ["self-consistency", "cat"], "samples": 2, "max_tokens": 64},
     "tracking": {"enabled": False},

@@ -112,13 +112,14 @@ def test_the_mark_follows_the_weights_and_not_their_folder(tmp_path):
 
 
 def test_the_ids_that_carry_entropy_through_vllm_never_collide():
-    pairs = torch.tensor([(chosen, other) for chosen in range(8) for other in range(8) if chosen != other])
-    logits = torch.zeros(len(pairs), 8).scatter_(1, pairs[:, 1:], 1.0)
-    table = type("Table", (), {"logprob_token_ids": torch.zeros(len(pairs), 6).long(), "logprobs": logits[:, :6] * 0})
-    vllm_plugin._overwrite(table, torch.ones(len(pairs)).bool().numpy(), measure(logits), pairs[:, 0], 2**23 - 1)
+    pairs = torch.tensor([(chosen, other) for chosen in range(14) for other in range(14) if chosen != other])
+    logits = torch.zeros(len(pairs), 14).scatter_(1, pairs[:, 1:], 1.0)
+    table = type("Table", (), {"logprob_token_ids": torch.zeros(len(pairs), 8).long(), "logprobs": logits[:, :8] * 0})
+    wanted, marks = torch.ones(len(pairs)).bool().numpy(), (2**22 + 1, vllm_plugin.WEIGHTS_OFFSET + 2**23 - 1)
+    vllm_plugin._overwrite(table, wanted, measure(logits), torch.zeros(len(pairs)), pairs[:, 0], marks)
     assert torch.equal(table.logprob_token_ids[:, :2], pairs)
-    assert {len(set(row[:4])) for row in table.logprob_token_ids.tolist()} == {4}
-    assert set(table.logprobs[:, 3].tolist()) == {vllm_plugin.WEIGHTS_OFFSET + 2**23 - 1}
+    assert {len(set(row[:6])) for row in table.logprob_token_ids.tolist()} == {6}
+    assert set(table.logprobs[:, 5].tolist()) == {vllm_plugin.WEIGHTS_OFFSET + 2**23 - 1}
 
 
 STUBBORN = """

@@ -9,6 +9,8 @@ generate:
   budget: 120000
 train:
   precision: fp32
+calibrate:
+  problems: 0  # it does not change greedy accuracy
 evaluate:
   strategies: [greedy]
   max_tokens: 64

@@ -1,4 +1,4 @@
-"""`caspo solve`, `caspo evaluate` and `caspo grade`."""
+"""`caspo solve`, `caspo evaluate`, `caspo calibrate` and `caspo grade`."""
 
 import json
 from dataclasses import asdict
@@ -35,9 +35,13 @@ def solve(
         if file or as_json:
             print(json.dumps(({"id": name} if file else {}) | asdict(answer)))
             continue
-        print_table(["Confidence", "Step"], ([f"{step.confidence:.2f}", step.text.strip()] for step in answer.steps))
+        rows = [[f"{step.confidence:.2f}", step.text.strip()] for step in answer.steps]
+        if answer.doubted_step is not None:
+            rows[answer.doubted_step][0] += " doubted"
+        print_table(["Confidence", "Step"], rows)
         note = "" if answer.status == "finished" else f"; the solution is {answer.status}"
-        print(f"Answer: {answer.answer or 'none'} (confidence {answer.confidence:.2f}{note})")
+        given = "withheld" if answer.abstained else answer.answer or "none"
+        print(f"Answer: {given} (confidence {answer.confidence:.2f}{note})")
 
 
 def evaluate(
@@ -69,6 +73,19 @@ def evaluate(
                 f"{result['benchmark']}, {result['strategy']}: {result['truncated']:.1%} of the solutions did not end "
                 "within evaluate.max_tokens and the model's context, and count as wrong."
             )
+
+
+def calibrate(
+    model: ModelOption,
+    data: Annotated[str, typer.Option(help="Problems with answers, like those that the model will be asked.")],
+    out: Annotated[str, typer.Option(help="A new folder for the calibrated model.")],
+    strategy: Annotated[list[str] | None, typer.Option(help="Calibrate these as well as greedy and cat.")] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Fit a model's confidence, so that it is the chance that an answer is right."""
+    with only_results_on_stdout():
+        folder = caspo.calibrate(model, data, out, strategy or (), overrides)
+    print(folder)
 
 
 def grade(

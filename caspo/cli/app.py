@@ -11,7 +11,7 @@ import caspo
 from caspo.cli import answering, cluster, doctor, problems, registry, reporting, runs, study, training
 from caspo.core.errors import CaspoError
 
-LIST_OPTIONS = {"evaluate": ("--benchmark", "--strategy"), "study": ("--seed",)}
+LIST_OPTIONS = {"evaluate": ("--benchmark", "--strategy"), "calibrate": ("--strategy",), "study": ("--seed",)}
 EXTRAS = {
     "torch": "local",
     "transformers": "local",
@@ -36,6 +36,7 @@ for command in (
     study.study,
     answering.solve,
     answering.evaluate,
+    answering.calibrate,
     answering.grade,
     reporting.annotate,
     reporting.report,

@@ -9,6 +9,7 @@ from caspo.cli.options import Overrides, RecipeArgument
 from caspo.cli.output import only_results_on_stdout, print_results
 from caspo.core.errors import CaspoError
 
+STAGE_HELP = "prepare, sft, generate, critique, pair, train, validate, calibrate, evaluate, register, report or fail."
 OUT_HELP = "A folder or s3:// prefix for everything that the run makes."
 
 
@@ -38,12 +39,7 @@ def _whole(option: str, value: float | None) -> int | None:
 
 
 def stage(
-    name: Annotated[
-        str,
-        typer.Argument(
-            help="prepare, sft, generate, critique, pair, train, validate, evaluate, register, report or fail."
-        ),
-    ],
+    name: Annotated[str, typer.Argument(help=STAGE_HELP)],
     out: Annotated[str, typer.Option(help=OUT_HELP)],
     recipe: RecipeArgument = "demo",
     overrides: Overrides = None,

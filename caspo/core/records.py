@@ -61,9 +61,11 @@ class Trace:
     logprobs: list[float] = field(default_factory=list)
     runner_ups: list[int] = field(default_factory=list)  # the likeliest token other than the one taken
     runner_up_logprobs: list[float] = field(default_factory=list)
+    # The logits times the model's probe, so empty if it has none. Numbers; or, while a probe is fitted, vectors.
+    scores: list[Any] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        if len({len(column) for column in vars(self).values()}) != 1:
+        if any(len(column) != len(self) for name, column in vars(self).items() if column or name != "scores"):
             raise ValueError("a trace needs one value of each kind for each token")
 
     def __len__(self) -> int:
@@ -78,7 +80,8 @@ class Trace:
     def fork(self, position: int) -> "Trace":
         """The trace up to `position`, with the runner-up taken there instead."""
         at = self[position : position + 1]
-        return self[:position] + Trace(at.runner_ups, at.entropies, at.runner_up_logprobs, at.token_ids, at.logprobs)
+        swapped = Trace(at.runner_ups, at.entropies, at.runner_up_logprobs, at.token_ids, at.logprobs, at.scores)
+        return self[:position] + swapped
 
 
 @dataclass(frozen=True)
@@ -164,6 +167,7 @@ class Attempt:
     best: int  # the branch that stands for the answer
     score: float = 0.0  # 1 if right and 0 if wrong; for avg@K, the share of right samples
     branches_correct: list[bool] = field(default_factory=list)
+    abstained: bool | None = None  # None if no bound on the error was asked for, or none could be set
 
     @property
     def steps(self) -> list[Step]:

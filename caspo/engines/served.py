@@ -21,6 +21,7 @@ from caspo.engines import process
 from caspo.engines.endpoint import Endpoint, Refused, key_from
 from caspo.engines.protocol import Completion, Request
 from caspo.engines.routing import Router
+from caspo.models.calibration import read_calibration
 from caspo.models.codec import Codec
 from caspo.models.marks import UNKNOWN, weights_mark
 from caspo.recipe.engine import EngineSettings
@@ -39,6 +40,7 @@ class Reply:
     trace: Trace
     cached_tokens: int
     weights: int  # the mark of the weights that answered
+    probe: int  # and of the probe that made the scores
 
 
 class Dialect(Protocol):
@@ -77,6 +79,7 @@ class ServedEngine:
         self.codec, self.replicas, self.context_length = codec, replicas, context_length
         self._router = Router(len(replicas), slack=max_in_flight // 8)
         self._weights = weights_mark(codec.folder)
+        self._probe = calibration.mark if (calibration := read_calibration(codec.folder)) else None
 
     def start_afresh(self) -> None:
         """A server's rounding depends on its batches anyway, so its cache is kept."""
@@ -110,9 +113,9 @@ class ServedEngine:
         server = f"{replica.name} at {replica.endpoint.url}"
         if reply is None:
             raise CaspoError(
-                f"{server} returned no entropy. Install CASPO with its {replica.package} extra in the server's "
-                f"environment, let {replica.package.upper()}_PLUGINS include caspo_entropy if it is set, "
-                "turn speculative decoding off, and restart the server."
+                f"{server} returned no entropy. Install this version of CASPO with its {replica.package} extra "
+                f"in the server's environment, let {replica.package.upper()}_PLUGINS include caspo_entropy "
+                "if it is set, turn speculative decoding off, and restart the server."
             )
         if reply.weights != self._weights and UNKNOWN not in (reply.weights, self._weights):
             raise CaspoError(
@@ -122,7 +125,7 @@ class ServedEngine:
         values = reply.trace.entropies + reply.trace.logprobs
         if not values or not all(value is not None and math.isfinite(value) for value in values):
             raise CaspoError(f"{server} returned no numbers. Check the weights, and use dtype bfloat16 or float32.")
-        return reply
+        return reply if reply.probe == self._probe else replace(reply, trace=replace(reply.trace, scores=[]))
 
 
 @asynccontextmanager

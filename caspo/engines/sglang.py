@@ -9,7 +9,7 @@ from caspo.engines import served
 from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
-from caspo.engines.sglang_plugin import COLUMNS, WEIGHTS
+from caspo.engines.sglang_plugin import COLUMNS, PROBE, WEIGHTS
 from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
 
@@ -75,7 +75,7 @@ class SGLang:
         columns = [meta.get(name, [])[: len(token_ids)] for name in COLUMNS]
         if WEIGHTS not in meta or any(len(column) != len(token_ids) for column in columns):
             return None
-        return served.Reply(Trace(token_ids, *columns), meta["cached_tokens"], meta[WEIGHTS][0])
+        return served.Reply(Trace(token_ids, *columns), meta["cached_tokens"], meta[WEIGHTS][0], meta[PROBE][0])
 
 
 def serve(codec: Codec, settings: EngineSettings) -> AbstractAsyncContextManager[served.ServedEngine]:

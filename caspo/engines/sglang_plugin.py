@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 # In the order of a Trace's fields, after the ids.
-COLUMNS = ("caspo_entropy", "caspo_logprob", "caspo_runner_up", "caspo_runner_up_logprob")
-WEIGHTS = "caspo_weights"
+COLUMNS = ("caspo_entropy", "caspo_logprob", "caspo_runner_up", "caspo_runner_up_logprob", "caspo_score")
+WEIGHTS, PROBE = "caspo_weights", "caspo_probe"
 
 
 def register() -> None:
@@ -23,18 +23,21 @@ def _sample(sample: Callable[..., Any], runner: Any, output: Any, *args: Any, **
     from sglang.srt.layers.logits_processor import RequestCustomizedInfo, TokenCustomizedInfo
 
     from caspo.engines.measure import measure
+    from caspo.engines.probe import served_probe, served_scores
     from caspo.models.marks import served_mark
 
     if output.next_token_logits is None:
         return sample(runner, output, *args, **kwargs)
-    measured = measure(output.next_token_logits)  # first: sampling overwrites the logits
+    logits, model = output.next_token_logits, (runner.model_config.model_path, runner.model_config.revision)
+    probe, probe_mark = served_probe(*model, logits.device)
+    measured, scores = measure(logits), served_scores(logits, probe)  # first: sampling overwrites the logits
     chosen = sample(runner, output, *args, **kwargs)
-    columns = zip(COLUMNS, (measured.entropy, *measured.of(chosen)), strict=True)
-    mark = served_mark(runner.model_config.model_path, runner.model_config.revision)
+    columns = zip(COLUMNS, (measured.entropy, *measured.of(chosen), scores), strict=True)
 
     others = output.customized_info or {}  # already on their way to the host
     output.customized_info = {name: TokenCustomizedInfo(values[:, None]) for name, values in columns}
-    output.customized_info[WEIGHTS] = RequestCustomizedInfo(torch.full((len(chosen),), mark, device="cpu"))
+    for name, mark in ((WEIGHTS, served_mark(*model)), (PROBE, probe_mark)):
+        output.customized_info[name] = RequestCustomizedInfo(torch.full((len(chosen),), mark, device="cpu"))
     # Starts the copies to the host and records an event, which the overlapping scheduler awaits a step later.
     output.own_customized_info()
     output.customized_info = others | output.customized_info

@@ -8,7 +8,8 @@ from caspo.engines import served
 from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
-from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, WEIGHTS_OFFSET
+from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, PROBE_OFFSET, SCORE_OFFSET, WEIGHTS_OFFSET
+from caspo.models.calibration import NO_PROBE
 from caspo.models.codec import Codec
 from caspo.models.marks import UNKNOWN
 from caspo.recipe.engine import EngineSettings
@@ -70,20 +71,21 @@ class VLLM:
         }
         answer = await self.endpoint.call("/v1/completions", body, tokens=request.max_tokens)
         choice = answer["choices"][0]
-        rows, weights = [], UNKNOWN
+        rows, weights, probe = [], UNKNOWN, NO_PROBE
         for token, table in zip(choice["token_ids"], choice["logprobs"]["top_logprobs"], strict=True):
             if None in table.values():  # NaN, in JSON
-                return served.Reply(Trace(), 0, weights)
+                return served.Reply(Trace(), 0, weights, probe)
             logprob = table.pop(f"token_id:{token}")
-            # Sorted by value, what is left is the runner-up and the plugin's two positive numbers.
+            # Sorted by value, what is left is the runner-up and the plugin's four positive numbers.
             others = sorted((value, name) for name, value in table.items())
             if len(others) != LOGPROBS or others[-1][0] < WEIGHTS_OFFSET:
                 return None
-            (runner_up_logprob, runner_up), (entropy, _), (mark, _) = others
-            runner_up_id, weights = int(runner_up.removeprefix("token_id:")), int(mark) - WEIGHTS_OFFSET
-            rows.append((token, entropy - ENTROPY_OFFSET, logprob, runner_up_id, runner_up_logprob))
+            runner_up_logprob, entropy, score, probe_mark, weights_mark = (value for value, _ in others)
+            runner_up = int(others[0][1].removeprefix("token_id:"))
+            probe, weights = int(probe_mark) - PROBE_OFFSET, int(weights_mark) - WEIGHTS_OFFSET
+            rows.append((token, entropy - ENTROPY_OFFSET, logprob, runner_up, runner_up_logprob, score - SCORE_OFFSET))
         cached = (answer["usage"].get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        return served.Reply(Trace(*map(list, zip(*rows, strict=True))), cached, weights)
+        return served.Reply(Trace(*map(list, zip(*rows, strict=True))), cached, weights, probe)
 
 
 def serve(codec: Codec, settings: EngineSettings) -> AbstractAsyncContextManager[served.ServedEngine]:

@@ -19,6 +19,7 @@ class ScoredAnswer:
     correct: bool  # of this answer
     score: float | None  # whose mean is the accuracy; None if the prompt filled the context, and it does not count
     confidence: float
+    abstained: bool
     status: str
     paths: int
     generated_tokens: int
@@ -41,6 +42,7 @@ def scored_answers(
             correct=attempt.branches_correct[attempt.best],
             score=None if overlong else attempt.score,
             confidence=attempt.confidence,
+            abstained=bool(attempt.abstained),
             status="overlong" if overlong else attempt.branches[attempt.best].status,
             paths=len(attempt.branches),
             generated_tokens=attempt.generated_tokens,

@@ -5,6 +5,7 @@ from typing import Any
 from caspo.core.records import Problem
 from caspo.evaluation.answers import ScoredAnswer, scored_answers
 from caspo.evaluation.results import attempt_all, summarise
+from caspo.inference.abstaining import require_bound
 from caspo.inference.policy import Policy
 
 
@@ -14,6 +15,8 @@ async def evaluate(
     """A result for each benchmark and each of the recipe's strategies, and the answers behind them."""
     results, answers = [], list[ScoredAnswer]()
     strategies = list(dict.fromkeys(policy.recipe.evaluate.strategies))
+    for strategy in strategies:
+        require_bound(policy, strategy)
     for name, problems in benchmarks.items():
         for strategy, attempts in (await attempt_all(policy, problems, strategies, name)).items():
             results.append(summarise(None, name, strategy, problems, attempts))

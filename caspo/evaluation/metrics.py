@@ -65,11 +65,15 @@ def calibration_error(confidences: Sequence[float], scores: Sequence[float]) -> 
     )
 
 
-def step_auc(steps: Iterable[tuple[float, Label | None]]) -> float | None:
-    """The chance that a correct step is more confident than a wrong one; None unless there are both."""
-    labelled = list(steps)
-    correct = [confidence for confidence, label in labelled if label == "correct"]
-    wrong = sorted(confidence for confidence, label in labelled if label == "wrong")
-    if not correct or not wrong:
+def auc(outcomes: Iterable[tuple[float, bool]]) -> float | None:
+    """The chance that something right is more confident than something wrong; None unless there are both."""
+    listed = list(outcomes)
+    right = [confidence for confidence, is_right in listed if is_right]
+    wrong = sorted(confidence for confidence, is_right in listed if not is_right)
+    if not right or not wrong:
         return None
-    return fmean(bisect_left(wrong, value) + bisect_right(wrong, value) for value in correct) / (2 * len(wrong))
+    return fmean(bisect_left(wrong, value) + bisect_right(wrong, value) for value in right) / (2 * len(wrong))
+
+
+def step_auc(steps: Iterable[tuple[float, Label | None]]) -> float | None:
+    return auc((confidence, label == "correct") for confidence, label in steps if label in ("correct", "wrong"))

@@ -9,7 +9,7 @@ from typing import Any
 from caspo.core.errors import CaspoError
 from caspo.core.progress import map_concurrently, say
 from caspo.core.records import Attempt, Branch, Label, Problem, text_of
-from caspo.evaluation.metrics import calibration_error, step_auc, wilson_interval
+from caspo.evaluation.metrics import auc, calibration_error, step_auc, wilson_interval
 from caspo.grading.reference import Reference
 from caspo.inference.attempts import scored_attempt
 from caspo.inference.policy import Policy, Solver
@@ -80,12 +80,21 @@ def _figures(attempt: Attempt) -> dict[str, float]:
     }
 
 
+def _under_a_bound(abstentions: list[bool | None], right: list[float]) -> dict[str, float | None]:
+    """Accuracy counts every answer, given or not. These count only those that were given."""
+    if None in abstentions:
+        return {}
+    errors = [1 - each for abstained, each in zip(abstentions, right, strict=True) if not abstained]
+    return {"coverage": len(errors) / len(right), "answered_error": fmean(errors) if errors else None}
+
+
 def summarise(
     round_: int | None, benchmark: str, strategy: str, problems: Iterable[Problem], attempts: Iterable[Attempt]
 ) -> dict[str, Any]:
     """Keeps a few numbers of each attempt, so that the attempts need not fit in memory."""
     scores, confidences, right, labelled, entropies = [], [], [], [], []
     totals, tokens, overlong = Counter[str](), 0, 0
+    abstentions: list[bool | None] = []
     for problem, attempt in zip(problems, attempts, strict=True):
         if is_overlong(attempt):
             overlong += 1
@@ -93,6 +102,7 @@ def summarise(
         scores.append(attempt.score)
         confidences.append(attempt.confidence)
         right.append(float(attempt.branches_correct[attempt.best]))
+        abstentions.append(attempt.abstained)
         labelled += _labelled_steps(problem, attempt)
         entropies += [step.entropy for step in attempt.steps]
         totals.update(_figures(attempt))
@@ -107,6 +117,8 @@ def summarise(
         "interval": list(wilson_interval(fmean(scores), len(scores))),
         "generated_tokens": tokens,
         "ece": calibration_error(confidences, right),
+        "auc": auc(zip(confidences, map(bool, right), strict=True)),
+        **_under_a_bound(abstentions, right),
         "step_auc": step_auc(labelled),
         "entropy": fmean(entropies or [0.0]),
         **{name: total / len(scores) for name, total in totals.items()},

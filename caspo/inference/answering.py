@@ -11,6 +11,7 @@ from caspo.core.errors import CaspoError
 from caspo.core.progress import map_concurrently
 from caspo.core.records import Problem, Status, Step
 from caspo.core.running import LoopThread
+from caspo.inference.abstaining import require_bound
 from caspo.inference.attempts import attempt
 from caspo.inference.policy import Policy, Solver, open_policy
 from caspo.inference.strategies.strategy import check_strategies
@@ -35,13 +36,15 @@ def answer_steps(steps: Sequence[Step]) -> list[AnswerStep]:
 @dataclass(frozen=True)
 class Answer:
     question: str
-    answer: str | None  # None if the solution states none
+    answer: str | None  # None if the solution states none, or the model abstained
     confidence: float
     strategy: str
     status: Status  # of the solution; only a `finished` one has reached its end
     paths: int
     generated_tokens: int
     steps: list[AnswerStep]
+    abstained: bool  # under `search.max_error`
+    doubted_step: int | None  # the place in `steps` of the least confident one, unless the answer is sure
 
     @property
     def text(self) -> str:
@@ -84,9 +87,22 @@ def _solver(policy: Policy, problem: Problem) -> Solver:
 
 
 async def answer(policy: Policy, problem: Problem, strategy: str) -> Answer:
+    require_bound(policy, strategy)
     made = await attempt(_solver(policy, problem), strategy)
-    status, paths, steps = made.branches[made.best].status, len(made.branches), answer_steps(made.steps)
-    return Answer(problem.question, made.answer, made.confidence, strategy, status, paths, made.generated_tokens, steps)
+    confidences = [step.confidence for step in made.steps]
+    in_doubt = confidences and (made.abstained or made.confidence < policy.recipe.search.sure)
+    return Answer(
+        question=problem.question,
+        answer=None if made.abstained else made.answer,
+        confidence=made.confidence,
+        strategy=strategy,
+        status=made.branches[made.best].status,
+        paths=len(made.branches),
+        generated_tokens=made.generated_tokens,
+        steps=answer_steps(made.steps),
+        abstained=bool(made.abstained),
+        doubted_step=confidences.index(min(confidences)) if in_doubt else None,
+    )
 
 
 async def answer_all(policy: Policy, problems: Sequence[Problem], strategy: str, title: str = "") -> list[Answer]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from caspo.core.records import Attempt, text_of
 from caspo.grading.problems import is_correct
+from caspo.inference.abstaining import abstains, validation_of
 from caspo.inference.policy import Solver
 from caspo.inference.strategies.strategy import strategy_named
-from caspo.method.voting import tally
+from caspo.method.voting import fitted_confidence, tally
 
 
 async def attempt(solver: Solver, strategy: str) -> Attempt:
@@ -15,11 +16,17 @@ async def attempt(solver: Solver, strategy: str) -> Attempt:
     branches = await chosen.explore(solver)
     vote = tally(branches, solver.rule.same)
     best = branches[vote.best]
-    if len(branches) == 1 or chosen.searches:
+    if solver.policy.fitted:
+        confidence = fitted_confidence(branches, vote)
+    elif len(branches) == 1 or chosen.searches:
         confidence = vote.share * best.confidence
     else:
         confidence = vote.share * sum(branch.status == "finished" for branch in branches) / len(branches)
-    return Attempt(solver.problem.id, best.answer, confidence, solver.generated_tokens - before, branches, vote.best)
+    abstained = abstains(solver.policy, strategy, confidence)
+    if validated := validation_of(solver.policy, strategy):
+        confidence = validated.recalibration(confidence)
+    tokens = solver.generated_tokens - before
+    return Attempt(solver.problem.id, best.answer, confidence, tokens, branches, vote.best, abstained=abstained)
 
 
 async def scored_attempt(solver: Solver, strategy: str) -> Attempt:

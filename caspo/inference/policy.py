@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from caspo.core.errors import CaspoError
 from caspo.core.records import Finish, Problem, Span, Step, Trace
 from caspo.engines.factory import open_engine
 from caspo.engines.protocol import Completion, Engine, Request
@@ -12,11 +13,12 @@ from caspo.grading import rule_named
 from caspo.grading.problems import is_correct
 from caspo.method.confidence import measure_steps
 from caspo.method.steps import split, step_ends
+from caspo.models.calibration import CALIBRATION, Calibration, read_calibration
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
 from caspo.models.prompting import chat_of
 from caspo.recipe.data import DataSettings
-from caspo.recipe.schema import Recipe
+from caspo.recipe.schema import ConfidenceSettings, Recipe
 from caspo.store.manifest import digest_of
 
 
@@ -25,17 +27,35 @@ class Policy:
     engine: Engine
     codec: Codec
     recipe: Recipe
+    calibration: Calibration | None = None
+
+    @property
+    def fitted(self) -> Calibration | None:
+        """The model's calibration, if it has one and the recipe does not turn it off."""
+        return self.calibration if self.recipe.confidence.fitted else None
+
+    @property
+    def confidence(self) -> ConfidenceSettings:
+        """Steps are fitted so that their product is the path's confidence."""
+        settings = self.recipe.confidence
+        return settings.model_copy(update={"path": "product"}) if self.fitted else settings
 
     def steps(self, trace: Trace) -> list[Step]:
-        pieces = self.codec.pieces(trace.token_ids)
-        return measure_steps(trace, pieces, split(pieces, self.recipe.steps), self.recipe.confidence)
+        if self.fitted and len(trace.scores) != len(trace):
+            raise CaspoError(
+                f"The server has not loaded {self.codec.folder / CALIBRATION}. "
+                "Restart it on a folder with that file, or set confidence.fitted=false."
+            )
+        pieces, model = self.codec.pieces(trace.token_ids), self.fitted.steps if self.fitted else None
+        return measure_steps(trace, pieces, split(pieces, self.recipe.steps), self.confidence, model)
 
 
 @asynccontextmanager
-async def open_policy(model: str, recipe: Recipe) -> AsyncIterator[Policy]:
+async def open_policy(model: str, recipe: Recipe, fitted: bool = True) -> AsyncIterator[Policy]:
+    """Rounds of training pass `fitted=False`: Algorithm 1 goes by the paper's confidence, in every round alike."""
     codec = Codec(model_folder(model))
     async with open_engine(codec, recipe.engine) as engine:
-        yield Policy(engine, codec, recipe)
+        yield Policy(engine, codec, recipe, read_calibration(codec.folder) if fitted else None)
 
 
 def has_ended(codec: Codec, token_ids: list[int]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from caspo.core.records import Step, Trace
+from caspo.method.fitted import StepModel
 from caspo.recipe.schema import ConfidenceSettings
 
 KEPT_BY_SEARCH = 0.95  # the share of right solutions that an `auto` threshold leaves unpruned
@@ -25,8 +26,11 @@ def probability_confidence(trace: Trace) -> float:
     return _exp(sum(trace.logprobs))
 
 
-def measure_steps(trace: Trace, pieces: list[str], spans: list[slice], settings: ConfidenceSettings) -> list[Step]:
-    aggregate = entropy_confidence if settings.step == "entropy" else probability_confidence
+def measure_steps(
+    trace: Trace, pieces: list[str], spans: list[slice], settings: ConfidenceSettings, fitted: StepModel | None = None
+) -> list[Step]:
+    unfitted = entropy_confidence if settings.step == "entropy" else probability_confidence
+    aggregate = fitted.confidence if fitted else unfitted
     parts = [("".join(pieces[span]), trace[span]) for span in spans]
     return [Step(text, part.token_ids, fmean(part.entropies), aggregate(part)) for text, part in parts]
 
@@ -36,7 +40,7 @@ def wording(step: Step) -> str:
     return "".join(step.text.split())
 
 
-def _distinct(steps: Iterable[Step]) -> list[Step]:
+def distinct(steps: Iterable[Step]) -> list[Step]:
     """A repeated step is always confident, so only its first occurrence counts."""
     first: dict[str, Step] = {}
     for step in steps:
@@ -46,7 +50,7 @@ def _distinct(steps: Iterable[Step]) -> list[Step]:
 
 def path_confidence(steps: Sequence[Step], settings: ConfidenceSettings) -> float:
     """Equation 3, the product over steps; or Appendix C, from the mean entropy of all their tokens."""
-    steps = _distinct(steps)
+    steps = distinct(steps)
     if settings.path == "product" or not steps:
         return _exp(sum(math.log(step.confidence) for step in steps))
     return _exp(-fmean([step.entropy for step in steps], [len(step.token_ids) for step in steps]))
@@ -54,7 +58,7 @@ def path_confidence(steps: Sequence[Step], settings: ConfidenceSettings) -> floa
 
 def confidence_per_step(steps: Sequence[Step], settings: ConfidenceSettings) -> float:
     """What Equation 4 compares with τ. Taking the root allows for depth: a long product is always small."""
-    depth = len(_distinct(steps)) if settings.path == "product" else 1
+    depth = len(distinct(steps)) if settings.path == "product" else 1
     return float(path_confidence(steps, settings) ** (1 / max(depth, 1)))
 
 

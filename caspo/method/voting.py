@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb
 
-from caspo.core.records import Branch
+from caspo.core.records import Branch, text_of
+from caspo.method.fitted import answer_confidence
 
 Same = Callable[[str, str], bool]
 
@@ -15,6 +16,7 @@ class Tally:
     lead: float
     second: float
     total: float
+    groups: Sequence[Sequence[int]] = ()  # the branches that voted, by answer, the winner's first
 
     @property
     def share(self) -> float:
@@ -36,7 +38,18 @@ def tally(branches: Sequence[Branch], same: Same) -> Tally:
 
     winner, *others = sorted(groups.values(), key=weight, reverse=True)
     best = max(winner, key=lambda index: branches[index].weight)
-    return Tally(best, weight(winner), weight(others[0] if others else []), sum(map(weight, groups.values())))
+    second = weight(others[0]) if others else 0
+    return Tally(best, weight(winner), second, sum(map(weight, groups.values())), [winner, *others])
+
+
+def fitted_confidence(branches: Sequence[Branch], vote: Tally) -> float:
+    """Of the winning answer. Drawing the very same solution again adds no evidence."""
+
+    def confidences(groups: Sequence[Sequence[int]]) -> list[float]:
+        voters = (branches[index] for group in groups for index in group)
+        return list({text_of(branch.steps): branch.confidence for branch in voters}.values())
+
+    return answer_confidence(confidences(vote.groups[:1]), confidences(vote.groups[1:]))
 
 
 def chance_that_leader_is_ahead(lead: int, second: int) -> float:

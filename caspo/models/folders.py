@@ -8,6 +8,7 @@ from typing import Any
 
 from caspo.core.errors import CaspoError
 from caspo.models.best_round import best_model, stored_recipe
+from caspo.models.calibration import CALIBRATION, Calibration, parse_calibration
 from caspo.models.marks import sampled_digest
 from caspo.models.settings import own_settings
 from caspo.store.artifacts import Store
@@ -16,6 +17,7 @@ from caspo.store.manifest import digest_of
 
 CARD = "caspo.json"  # beside a trained model: the settings and threshold to answer with
 README = "README.md"  # beside it too, for people and for the hub
+_ADDED_LATER = (CARD, CALIBRATION)  # so they are no part of a model's identity
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 
@@ -65,7 +67,7 @@ def _from_store(location: str, weights: bool) -> Path:
     if made := re.fullmatch(r"(.*[^/])/([^/]+)/([0-9a-f]{12})/?", backend.uri()):
         artifact = Store(made[1]).peek(made[2])
     if made and artifact and artifact.manifest.folder == made[3]:
-        return artifact.fetch(name for name in artifact.manifest.files if _wanted(name, weights))
+        return artifact.fetch((name for name in artifact.manifest.files if _wanted(name, weights)), [CALIBRATION])
     names = backend.keys("") if location.startswith("s3://") else []
     return backend.fetch("", {name: "" for name in names if _wanted(name, weights)})
 
@@ -109,17 +111,20 @@ def model_identity(model: str) -> str:
         from caspo.store.s3 import S3Backend
 
         versions = S3Backend(model).versions().items()
-        return digest_of({name: mark for name, mark in versions if name != CARD and any(map(Path(name).match, _FILES))})
+        return digest_of(
+            {name: mark for name, mark in versions if name not in _ADDED_LATER and any(map(Path(name).match, _FILES))}
+        )
     folder = model_folder(model, weights=False)
     if not is_stored(model):
         return f"{model.partition('@')[0]}@{folder.name}"  # the hub names a snapshot after its commit
-    return sampled_digest(sorted(path for pattern in _FILES for path in folder.glob(pattern) if path.name != CARD))
+    files = (path for pattern in _FILES for path in folder.glob(pattern))
+    return sampled_digest(sorted(path for path in files if path.name not in _ADDED_LATER))
 
 
-def _card_at(place: str, from_the_hub: bool) -> bytes | None:
+def _file_at(place: str, name: str, from_the_hub: bool) -> bytes | None:
     if is_stored(place):
-        return open_backend(place).read(CARD)
-    if from_the_hub and (path := _from_hub(place, False) / CARD).is_file():
+        return open_backend(place).read(name)
+    if from_the_hub and (path := _from_hub(place, False) / name).is_file():
         return path.read_bytes()
     return None
 
@@ -130,10 +135,15 @@ def model_card(model: str, from_the_hub: bool = False) -> dict[str, Any]:
     The hub is asked only if `from_the_hub`, so that reading a recipe needs no network.
     """
     place = located(model)
-    if data := _card_at(place, from_the_hub):
+    if data := _file_at(place, CARD, from_the_hub):
         try:
             return own_settings(json.loads(data)["settings"])
         except (ValueError, KeyError, TypeError) as error:
             raise CaspoError(f"{place}/{CARD} is damaged. Restore it, or delete it to use the defaults.") from error
     is_a_run = place != model and not model.startswith("models:/")  # whose best is the model that it started from
     return own_settings(stored_recipe(model) or {}) if is_a_run else {}
+
+
+def model_calibration(model: str) -> Calibration | None:
+    data = _file_at(place := located(model), CALIBRATION, from_the_hub=True)
+    return None if data is None else parse_calibration(data, f"{place}/{CALIBRATION}")

@@ -26,15 +26,19 @@ def weights_mark(folder: Path) -> int:
     return 1 + int(sampled_digest(files), 16) % (2**23 - 1) if files else UNKNOWN
 
 
-@cache
-def served_mark(model: str, revision: str | None) -> int:
-    """The mark of what a server was told to load: a folder, or a hub id that it has downloaded."""
+def served_folder(model: str, revision: str | None) -> Path | None:
+    """Of what a server was told to load: a folder, or a hub id that it has downloaded."""
     from huggingface_hub import try_to_load_from_cache
 
+    if Path(model).is_dir():
+        return Path(model)
+    config = try_to_load_from_cache(model, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) else None
+
+
+@cache
+def served_mark(model: str, revision: str | None) -> int:
     try:
-        if Path(model).is_dir():
-            return weights_mark(Path(model))
-        config = try_to_load_from_cache(model, "config.json", revision=revision)
-        return weights_mark(Path(config).parent) if isinstance(config, str) else UNKNOWN
+        return weights_mark(folder) if (folder := served_folder(model, revision)) else UNKNOWN
     except (OSError, ValueError):  # this runs inside somebody's server, which it must not bring down
         return UNKNOWN

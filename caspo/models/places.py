@@ -1,14 +1,12 @@
 """Where a version's files lie: in its run, and for a run in a folder also among MLflow's own, in case that moves."""
 
-import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from caspo.store.artifacts import Store
 from caspo.store.backend import open_backend
-from caspo.store.folder import FolderBackend
+from caspo.store.folder import FolderBackend, link_or_copy
 from caspo.store.mlflow.client import BASE_VALIDATION, KEPT_TAG, MODEL_TAG, OUT_TAG, ROUND_TAG, VALIDATION_TAG
 from caspo.store.mlflow.connection import local_files
 
@@ -30,10 +28,7 @@ def _is_same(file: Path, copy: Path) -> bool:
 
 def _link(file: Path, kept: FolderBackend, key: str) -> None:
     with kept.scratch() as scratch:
-        try:
-            os.link(file, scratch / "file")  # which takes no room
-        except OSError:  # it is another file system
-            shutil.copy2(file, scratch / "file")
+        link_or_copy(file, scratch / "file")
         (kept.root / key).parent.mkdir(parents=True, exist_ok=True)
         (scratch / "file").replace(kept.root / key)
 

@@ -66,6 +66,12 @@ class StepSettings(Settings):
 class ConfidenceSettings(Settings):
     step: Literal["entropy", "probability"] = "entropy"
     path: Literal["product", "mean"] = "product"
+    fitted: bool = optional(True)  # a calibrated model answers with its fitted confidence, in place of those two
+
+
+class CalibrateSettings(Settings):
+    problems: NonNegativeInt = 1000  # training problems on which confidence is fitted; 0 skips the stage
+    paths: Annotated[int, Field(ge=2)] = 4  # for each: the greedy solution and its likeliest forks
 
 
 class SftSettings(Settings):
@@ -145,6 +151,8 @@ class SearchSettings(Settings):
     min_odds: Share = 0.05  # a branch less likely than this, against the greedy path, is not opened
     sharpness: NonNegativeFloat = 1.0  # the power of confidence in a path's vote
     miscalculation: Share = 0.01  # a step with a false calculation multiplies its path's confidence by this; 1 is off
+    sure: Share = optional(0.7)  # with fitted confidence, the search stops at an answer that has this much
+    max_error: Annotated[float, Field(gt=0, lt=1)] | None = optional(None)  # among answered questions, by abstaining
 
 
 class EvaluateSettings(Settings):
@@ -182,6 +190,7 @@ class Recipe(Settings):
     pairs: PairSettings = PairSettings()
     train: TrainSettings = TrainSettings()
     ppo: PpoSettings = PpoSettings()
+    calibrate: CalibrateSettings = CalibrateSettings()
     search: SearchSettings = SearchSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     tracking: TrackingSettings = TrackingSettings()

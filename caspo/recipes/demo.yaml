@@ -20,6 +20,8 @@ generate:
   max_tokens: 96
 train:
   pack_tokens: 1024
+calibrate:
+  problems: 600
 evaluate:
   strategies: [greedy, cat]
   max_tokens: 96

@@ -36,6 +36,8 @@ train:
   zero: 3
   precision: bf16  # the paper's is fp16
   gradient_checkpointing: true
+calibrate:
+  problems: 0  # the paper's confidence is not fitted
 search:
   miscalculation: 1  # the paper's CaT checks no arithmetic
 evaluate:

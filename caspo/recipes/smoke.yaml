@@ -15,6 +15,8 @@ generate:
   max_tokens: 30
 critic:
   kind: reference  # it finds pairs even for a model that is never right
+calibrate:
+  problems: 0
 search:
   paths: 2
 evaluate:

@@ -14,7 +14,7 @@ from caspo.store.artifacts import Artifact, Job, Store
 Item = TypeVar("Item")
 RECIPE_FILE = "recipe.json"
 ROUND_STAGES = ("generate", "critique", "pair", "train", "validate")
-STAGES = ("prepare", "sft", *ROUND_STAGES, "evaluate", "register", "report")
+STAGES = ("prepare", "sft", *ROUND_STAGES, "calibrate", "evaluate", "register", "report")
 # What shapes a model's solutions and their steps, whichever stage asks for them.
 DECODING = ("seed", "prompt", "system", "data.rule", "steps", "confidence", "engine.dtype", "engine.context_length")
 

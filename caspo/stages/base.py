@@ -13,7 +13,7 @@ from caspo.store.mlflow.client import BASE_VALIDATION
 async def _validate(run: Run, job: Job) -> None:
     problems = run.problems("validation")
     with job.drafting() as draft:
-        async with open_policy(run.recipe.model, run.recipe) as policy:
+        async with open_policy(run.recipe.model, run.recipe, fitted=False) as policy:
             attempts = (await attempt_all(policy, problems, ["greedy"], job.path))["greedy"]
         draft.write("attempts", attempts)
         draft.stats = {"result": summarise(None, "validation", "greedy", problems, attempts)}

@@ -7,6 +7,8 @@ from caspo.core.running import run_coroutine
 from caspo.evaluation.results import attempt_all
 from caspo.inference.policy import open_policy
 from caspo.inference.strategies.strategy import fingerprint_of
+from caspo.models.calibration import Calibration
+from caspo.models.folders import model_calibration
 from caspo.runs.card import write_card
 from caspo.runs.evaluations import Evaluation, evaluations
 from caspo.runs.history import Round, rounds
@@ -14,11 +16,15 @@ from caspo.runs.run import DECODING, Run
 from caspo.stages.base import validate_base
 from caspo.stages.validate import answering_recipe
 from caspo.store.artifacts import Job
+from caspo.store.manifest import digest_of
 
 
-def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int) -> Job:
+def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int, calibration: Calibration | None) -> Job:
     own = fingerprint_of(evaluation.strategies[strategy], run.recipe)
-    settings = run.settings(*DECODING, "shards", "evaluate.max_tokens") | own
+    settings = run.settings(*DECODING, "shards", "evaluate.max_tokens", "search.max_error") | own
+    if calibration and run.recipe.confidence.fitted:
+        validated = calibration.strategies.get(strategy)
+        settings["calibration"] = digest_of([calibration.mark, validated and validated.outcomes])[:12]
     inputs = [run.store.require("prepare"), evaluation.round.validation]
     return run.store.job(f"{evaluation.path(strategy)}/shard-{shard}", settings, inputs)
 
@@ -41,8 +47,9 @@ async def _evaluate(run: Run, round_: Round, work: list[tuple[Evaluation, int, d
 def evaluate(run: Run) -> None:
     work = []
     for evaluation in evaluations(run):
+        calibration = model_calibration(run.model(evaluation.round.number))
         for shard in run.my_shards:
-            jobs = {strategy: _job(run, evaluation, strategy, shard) for strategy in evaluation.strategies}
+            jobs = {strategy: _job(run, evaluation, strategy, shard, calibration) for strategy in evaluation.strategies}
             if undone := {strategy: job for strategy, job in jobs.items() if not job.done()}:
                 work.append((evaluation, shard, undone))
     for round_, share in groupby(work, key=lambda item: item[0].round):

@@ -119,7 +119,7 @@ def _write(run: Run, draft: Draft, results: list[_Solved]) -> None:
 async def _generate(run: Run, round_: int, start: Round, jobs: dict[int, Job]) -> None:
     recipe, problems = run.recipe, problems_of_round(run, round_)
     budget = budget_of_shard(run, round_)
-    async with open_policy(run.model(start.number), recipe) as policy:
+    async with open_policy(run.model(start.number), recipe, fitted=False) as policy:
         # Enough problems to fill the engine's batch, and no more, so that their prefixes stay cached.
         if recipe.forking:
             work, limit = partial(_fork, policy), recipe.engine.capacity

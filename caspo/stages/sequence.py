@@ -9,6 +9,7 @@ from caspo.core.errors import CaspoError
 from caspo.runs.logs import logged
 from caspo.runs.ownership import claim
 from caspo.runs.run import STAGES, Run
+from caspo.stages.calibrate import calibrate
 from caspo.stages.checks import check_plugins
 from caspo.stages.critique import critique
 from caspo.stages.evaluate import evaluate
@@ -36,6 +37,7 @@ def learn(run: Run) -> None:
 
 
 def conclude(run: Run) -> None:
+    calibrate(run)
     evaluate(run)
     register(run)
     report(run)
@@ -62,7 +64,7 @@ def fail(run: Run) -> None:
 
 
 _ONCE: dict[str, Callable[[Run], None]] = {
-    stage.__name__: stage for stage in (prepare, sft, evaluate, register, report, fail)
+    stage.__name__: stage for stage in (prepare, sft, calibrate, evaluate, register, report, fail)
 }
 _EACH_ROUND: dict[str, Callable[[Run, int], None]] = {
     stage.__name__: stage for stage in (generate, critique, pair, train, validate)

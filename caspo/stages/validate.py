@@ -28,7 +28,7 @@ def answering_recipe(run: Run, round_: Round) -> Recipe:
 async def _validate(run: Run, round_: int, start: Round | None, job: Job) -> None:
     problems = run.problems("validation")
     with job.drafting() as draft:
-        async with open_policy(run.model(round_), run.recipe) as policy:
+        async with open_policy(run.model(round_), run.recipe, fitted=False) as policy:
             attempts = (await attempt_all(policy, problems, ["greedy"], job.path))["greedy"]
         draft.write("attempts", attempts)
         result = summarise(round_, "validation", "greedy", problems, attempts)

@@ -44,10 +44,13 @@ class Artifact:
     def stats(self) -> dict[str, Any]:
         return self.manifest.stats
 
-    def fetch(self, names: Iterable[str] | None = None) -> Path:
-        """A local folder with the named files, or all of them, checked against their hashes."""
+    def fetch(self, names: Iterable[str] | None = None, beside: Iterable[str] = ()) -> Path:
+        """A local folder with the named files, or all of them, checked against their hashes.
+
+        Files `beside` them, which the manifest does not list, come too if they exist.
+        """
         hashes = {name: self.manifest.files[name] for name in (self.manifest.files if names is None else names)}
-        folder = self.backend.fetch(self.prefix, hashes)
+        folder = self.backend.fetch(self.prefix, hashes | dict.fromkeys(beside, ""))
         for name, expected in hashes.items():
             if not (folder / name).is_file() or file_hash(folder / name) != expected:
                 raise self._damaged(name)

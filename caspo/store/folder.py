@@ -111,3 +111,10 @@ class FolderBackend:
         with self.scratch() as folder:
             (folder / "file").write_bytes(data)
             yield folder / "file"
+
+
+def link_or_copy(file: Path, copy: Path) -> None:
+    try:
+        os.link(file, copy)  # which takes no room
+    except OSError:  # it is another file system
+        shutil.copy2(file, copy)

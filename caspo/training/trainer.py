@@ -18,8 +18,9 @@ from caspo.training.loss import METRICS, not_finite, pair_losses, require_finite
 from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
 from caspo.training.packing import CHOSEN, REJECTED, Pack, micro_batches, pack, plan_batches
 from caspo.training.ranks import gather, rank, rank_device
+from caspo.training.saving import save_model
 from caspo.training.scoring import TreeScorer
-from caspo.training.weights import compute_dtype, load_trainable, restore_masters, save_model, trained_weights
+from caspo.training.weights import compute_dtype, load_trainable, restore_masters, trained_weights
 
 
 def share_of_rate(update: int, updates: int, warmup: float) -> float:

@@ -1,6 +1,5 @@
-"""Loads the model to train, and saves it as a plain transformers folder."""
+"""Loads the model to train, and reads its trained weights."""
 
-import shutil
 import warnings
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from caspo.core.errors import CaspoError
 from caspo.models.attention import load_model
 from caspo.models.codec import model_config
 from caspo.models.devices import load_causal_lm
@@ -19,7 +17,6 @@ from caspo.recipe.schema import TrainSettings
 warnings.filterwarnings("ignore", "`gradient_checkpointing.*` is deprecated")
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-_TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.jinja"]
 
 
 def compute_dtype(settings: TrainSettings, device: torch.device) -> torch.dtype:
@@ -93,21 +90,3 @@ def trained_weights(model: Any, keep: bool) -> dict[str, Tensor]:
             if keep:
                 weights[name] = weight.cpu()
     return weights
-
-
-def save_model(start: Path, weights: dict[str, Tensor], settings: TrainSettings, out: Path) -> None:
-    """Puts the weights into a fresh copy of the starting model, which holds nothing of DeepSpeed or LoRA afterwards.
-
-    It is saved in float32, since half precision would round a round's updates away.
-    """
-    if not all(weight.isfinite().all() for weight in weights.values()):
-        raise CaspoError(
-            "The last update left weights that are not finite, so none were saved. Lower the learning rate."
-        )
-    model = load_trainable(start, torch.float32, settings, seed=0)
-    if unknown := model.load_state_dict(weights, strict=False).unexpected_keys:
-        raise RuntimeError(f"trained weights have no place in the model: {unknown[:3]}")
-    (model.merge_and_unload() if lora_config(settings, start) else model).save_pretrained(out)
-    # Copied, not saved again, so that the engines' own versions of transformers read them as they did the original.
-    for path in {path for pattern in _TOKENIZER_FILES for path in start.glob(pattern)}:
-        shutil.copyfile(path, out / path.name)

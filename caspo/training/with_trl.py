@@ -18,7 +18,8 @@ from caspo.training.checkpoints import Checkpoints
 from caspo.training.loss import require_finite
 from caspo.training.optimizers import zero_config
 from caspo.training.ranks import rank, rank_device
-from caspo.training.weights import compute_dtype, lora_config, restore_masters, save_model, trained_weights
+from caspo.training.saving import save_model
+from caspo.training.weights import compute_dtype, lora_config, restore_masters, trained_weights
 
 Entry = dict[str, float]
 

@@ -15,6 +15,16 @@
 #    shards: int [Default: 0.0]
 #    train_data: str [Default: '']
 components:
+  comp-calibrate:
+    executorLabel: exec-calibrate
+    inputDefinitions:
+      parameters:
+        gpus:
+          parameterType: STRING
+        out:
+          parameterType: STRING
+        recipe:
+          parameterType: STRING
   comp-close:
     executorLabel: exec-close
     inputDefinitions:
@@ -907,11 +917,37 @@ components:
   comp-exit-handler-1:
     dag:
       tasks:
+        calibrate:
+          cachingOptions: {}
+          componentRef:
+            name: comp-calibrate
+          dependentTasks:
+          - one-round-6
+          inputs:
+            parameters:
+              accelerator_count:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
+              gpus:
+                componentInputParameter: pipelinechannel--preflight-engine_gpus
+              out:
+                componentInputParameter: pipelinechannel--preflight-out_uri
+              pipelinechannel--preflight-engine_gpus:
+                componentInputParameter: pipelinechannel--preflight-engine_gpus
+              recipe:
+                componentInputParameter: pipelinechannel--preflight-recipe_uri
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 2592000s
+            maxRetryCount: 2
+          taskInfo:
+            name: calibrate
         for-loop-2:
           componentRef:
             name: comp-for-loop-2
           dependentTasks:
-          - one-round-6
+          - calibrate
           inputs:
             parameters:
               pipelinechannel--preflight-engine_gpus:
@@ -2503,6 +2539,41 @@ components:
           parameterType: BOOLEAN
 deploymentSpec:
   executors:
+    exec-calibrate:
+      container:
+        args:
+        - '{{$.inputs.parameters[''recipe'']}}'
+        - --out
+        - '{{$.inputs.parameters[''out'']}}'
+        command:
+        - caspo
+        - stage
+        - calibrate
+        env:
+        - name: AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: MLFLOW_TRACKING_USERNAME
+          value: admin
+        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        resources:
+          accelerator:
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
+            resourceType: nvidia.com/gpu
+            type: nvidia.com/gpu
+          cpuRequest: 16.0
+          memoryLimit: 137.438953472
+          memoryRequest: 137.438953472
+          resourceCpuRequest: '16'
+          resourceMemoryLimit: 128Gi
+          resourceMemoryRequest: 128Gi
     exec-close:
       container:
         args:
@@ -4004,7 +4075,7 @@ root:
         parameterType: STRING
       critic:
         defaultValue: ''
-        description: 'Who labels the steps: forks, judge, rollout or reference.'
+        description: 'Who labels the steps: forks, judge, rollout, reference or prm.'
         isOptional: true
         parameterType: STRING
       experiment:
@@ -4067,6 +4138,50 @@ platforms:
   kubernetes:
     deploymentSpec:
       executors:
+        exec-calibrate:
+          emptyDirMounts:
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 32Gi
+            volumeName: shared-memory
+          imagePullPolicy: IfNotPresent
+          nodeSelector:
+            labels:
+              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: step
+              app.kubernetes.io/instance: caspo
+              app.kubernetes.io/name: caspo
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: s3-access-key
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          - keyToEnv:
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: s3-secret-key
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: mlflow-password
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          tolerations:
+          - effect: NoSchedule
+            key: nvidia.com/gpu
+            operator: Exists
         exec-close:
           imagePullPolicy: IfNotPresent
           podMetadata:

@@ -142,7 +142,7 @@ def test_a_models_own_file_gives_only_the_settings_that_travel_with_it(run):
     code = {"critic": {"kind": "own.py:a"}, "data": {"rule": "own.py:a"}, "engine": {"options": {"a": 1}}}
     code |= {"model": "elsewhere", "evaluate": own["evaluate"] | {"strategies": ["own.py:a"]}}
     card.write_text(json.dumps({"settings": own | code}))
-    assert model_card("run") == own and own["evaluate"] == {"max_tokens": 64}
+    assert model_card("run") == own | {"data": {"rule": "checker"}} and own["evaluate"] == {"max_tokens": 64}
     card.write_text("[")
     with pytest.raises(api.CaspoError, match="is damaged"):
         api.load(run)

@@ -16,7 +16,7 @@ from caspo.store.artifacts import Store
 
 # The model knows no prompt. The rest only makes the run short: nothing about the method is set.
 SHORT = ["prompt={question}", "data.train_size=500", "data.validation_size=150", "evaluate.strategies=greedy"]
-SHORT += ["generate.max_tokens=64", "evaluate.max_tokens=64", "tracking.enabled=false"]
+SHORT += ["generate.max_tokens=64", "evaluate.max_tokens=64", "tracking.enabled=false", "calibrate.problems=0"]
 
 
 def run_in(folder, *overrides, validation_only=False):

@@ -4,6 +4,7 @@ import random
 from collections import deque
 from dataclasses import dataclass, field
 
+import torch
 from torch import Tensor
 
 from caspo.core.errors import CaspoError
@@ -12,6 +13,7 @@ from caspo.engines.embedded.prefix_cache import PrefixCache
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
 from caspo.engines.measure import measure
+from caspo.engines.probe import load_probe, scores_of
 from caspo.engines.protocol import Request
 from caspo.method.prefixes import common_length
 from caspo.models.codec import Codec
@@ -34,12 +36,16 @@ class Sequence:
         self.random = random.Random(self.request.seed)
 
 
-def traces_of(logits: Tensor, chosen: Tensor) -> Trace:
+def traces_of(logits: Tensor, chosen: Tensor, probe: Tensor | None = None) -> Trace:
     """One entry for each row of logits."""
     measured = measure(logits)
     if not measured.entropy.isfinite().all():
         raise CaspoError("The model returned no numbers. Check its weights, and use dtype bfloat16 or float32.")
-    return Trace(*(column.tolist() for column in (chosen, measured.entropy, *measured.of(chosen))))
+    columns = [column.tolist() for column in (chosen, measured.entropy, *measured.of(chosen))]
+    if probe is not None:
+        scores = scores_of(logits, probe).cpu()
+        columns.append(scores.tolist() if scores.dim() == 1 else list(scores))
+    return Trace(*columns)
 
 
 class Batch:
@@ -49,6 +55,7 @@ class Batch:
         self.runner, self.table, self.codec = runner, runner.table, codec
         self.max_sequences, self.max_tokens = max_sequences, max_tokens
         self.cache = PrefixCache(max_tokens // 2)
+        self.probe, _ = load_probe(codec.folder, runner.device)
         self.waiting: deque[Sequence] = deque()
         self.rows: list[list[Sequence]] = []
 
@@ -62,6 +69,15 @@ class Batch:
         cached, _ = self.cache.lookup(tuple(sequence.tokens))
         self.waiting.insert(0 if 2 * cached > len(sequence.tokens) else len(self.waiting), sequence)
 
+    def drop(self, sequence: Sequence) -> None:
+        """Between steps, for a sequence that nobody waits for any more."""
+        sequence.finish = "stop"
+        if sequence in self.waiting:
+            self.waiting.remove(sequence)
+        elif (index := next((at for at, row in enumerate(self.rows) if sequence in row), None)) is not None:
+            with torch.inference_mode():
+                self._keep(index, [each for each in self.rows[index] if each is not sequence])
+
     def step(self) -> list[Sequence]:
         """Generates one token for every sequence that fits, and returns those that finished."""
         self._fit_table()
@@ -73,10 +89,10 @@ class Batch:
         if len(running) > len(self.rows):
             logits = logits[[index for index, row in enumerate(self.rows) for _ in row]]
         chosen = draw(logits, [each.request for each in running], [each.random.random() for each in running])
-        drawn = traces_of(logits, chosen)
+        drawn = traces_of(logits, chosen, self.probe)
         for index, sequence in enumerate(running):
             for name, column in vars(sequence.trace).items():
-                column.append(getattr(drawn, name)[index])
+                column += getattr(drawn, name)[index : index + 1]
             sequence.tokens.append(drawn.token_ids[index])
             sequence.finish = self._finish(sequence)
         for index in reversed(range(len(self.rows))):

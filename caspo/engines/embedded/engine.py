@@ -5,12 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import torch
+from torch import Tensor
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Trace
 from caspo.engines.embedded.batch import Batch, Sequence, traces_of
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.protocol import Completion, Request
+from caspo.models.basis import state_basis
 from caspo.models.codec import Codec
 from caspo.models.devices import pick_device, release_memory
 from caspo.recipe.engine import EngineSettings
@@ -37,6 +39,7 @@ class EmbeddedEngine:
         self._batch = Batch(runner, codec, settings.max_in_flight, memory // runner.table.bytes_per_token)
         self._results: dict[Sequence, asyncio.Future[Completion]] = {}
         self._pump: asyncio.Task[None] | None = None
+        self._closed = False
 
     async def generate(self, request: Request) -> Completion:
         room = self.context_length - len(request.prompt_ids)
@@ -47,17 +50,28 @@ class EmbeddedEngine:
         self._results[sequence] = asyncio.get_running_loop().create_future()
         if not self._pump or self._pump.done():
             self._pump = asyncio.create_task(self._run())
-        return await self._results[sequence]
+        try:
+            return await self._results[sequence]
+        except asyncio.CancelledError:
+            if self._results.pop(sequence, None) and not self._closed:
+                self._batch.drop(sequence)
+            raise
 
     def start_afresh(self) -> None:
         self._batch.clear()
+
+    def show_states(self) -> Tensor:
+        """From now on a trace's scores are hidden states, to fit a probe to. Returns the basis that gives them."""
+        self._batch.probe = state_basis(self._batch.runner.output_weight)
+        return self._batch.probe
 
     def score(self, prompt_ids: list[int], token_ids: list[int]) -> Trace:
         """The trace that generating these tokens would have left."""
         logits = self._batch.runner.logits(prompt_ids + token_ids[:-1], len(token_ids))
         chosen = torch.tensor(token_ids, device=logits.device)
         with torch.inference_mode():
-            return sum(map(traces_of, logits.split(SCORED_AT_ONCE), chosen.split(SCORED_AT_ONCE)), Trace())
+            parts = zip(logits.split(SCORED_AT_ONCE), chosen.split(SCORED_AT_ONCE), strict=True)
+            return sum((traces_of(*part, self._batch.probe) for part in parts), Trace())
 
     async def _run(self) -> None:
         try:
@@ -82,6 +96,7 @@ class EmbeddedEngine:
         return bool(self._results)
 
     def close(self) -> None:
+        self._closed = True
         if self._pump:
             self._pump.cancel()
         on_cuda = self._batch.runner.device.type == "cuda"

@@ -43,6 +43,7 @@ class Runner:
     def __init__(self, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
         self.model, shape = load_model(folder, dtype)
         self.model.to(device).requires_grad_(False)
+        self.output_weight: Tensor = self.model.get_output_embeddings().weight
         packable = dtype == torch.float32 or (dtype == torch.bfloat16 and torch.cpu._is_avx512_bf16_supported())
         if device.type == "cpu" and packable and torch.backends.mkl.is_available():
             _pack_linear_layers(self.model)

@@ -6,7 +6,7 @@ from caspo.core.records import Branch
 from caspo.grading.problems import has_false_calculation
 from caspo.inference.policy import Solver
 from caspo.inference.strategies.strategy import Strategy
-from caspo.method.search import Search
+from caspo.method.search import FittedSearch, Search
 
 
 async def cat(solver: Solver) -> list[Branch]:
@@ -14,7 +14,9 @@ async def cat(solver: Solver) -> list[Branch]:
     settings = solver.recipe.search
     threshold = 0.0 if settings.threshold == "auto" else settings.threshold
     rule, false = solver.rule, partial(has_false_calculation, solver.problem)
-    return await Search(solver, rule.extract, rule.same, false, settings, solver.recipe.confidence, threshold).run()
+    search = FittedSearch if solver.policy.fitted else Search
+    return await search(solver, rule.extract, rule.same, false, settings, solver.policy.confidence, threshold).run()
 
 
-CAT = Strategy(cat, ("search",), searches=True)
+_SETTINGS = ("paths", "threshold", "min_odds", "sharpness", "miscalculation", "sure")
+CAT = Strategy(cat, tuple(f"search.{key}" for key in _SETTINGS), searches=True)

@@ -83,4 +83,4 @@ def branch_of(solver: Solver, completion: Completion, status: Status | None = No
     steps = solver.steps(completion.trace)
     status = status or ("finished" if completion.finish == "end" else "truncated")
     answer = None if status == "pruned" else solver.rule.extract(text_of(steps))
-    return Branch(steps, status, answer, path_confidence(steps, solver.recipe.confidence), float(status == "finished"))
+    return Branch(steps, status, answer, path_confidence(steps, solver.policy.confidence), float(status == "finished"))

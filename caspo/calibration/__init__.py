@@ -1,0 +1,1 @@
+"""Fits a model's confidence to the outcomes of its own solutions."""

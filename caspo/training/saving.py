@@ -1,0 +1,31 @@
+"""Saves trained weights as a plain transformers folder."""
+
+import shutil
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from caspo.core.errors import CaspoError
+from caspo.recipe.schema import TrainSettings
+from caspo.training.weights import load_trainable, lora_config
+
+_TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.jinja"]
+
+
+def save_model(start: Path, weights: dict[str, Tensor], settings: TrainSettings, out: Path) -> None:
+    """Puts the weights into a fresh copy of the starting model, which holds nothing of DeepSpeed or LoRA afterwards.
+
+    It is saved in float32, since half precision would round a round's updates away.
+    """
+    if not all(weight.isfinite().all() for weight in weights.values()):
+        raise CaspoError(
+            "The last update left weights that are not finite, so none were saved. Lower the learning rate."
+        )
+    model = load_trainable(start, torch.float32, settings, seed=0)
+    if unknown := model.load_state_dict(weights, strict=False).unexpected_keys:
+        raise RuntimeError(f"trained weights have no place in the model: {unknown[:3]}")
+    (model.merge_and_unload() if lora_config(settings, start) else model).save_pretrained(out)
+    # Copied, not saved again, so that the engines' own versions of transformers read them as they did the original.
+    for path in {path for pattern in _TOKENIZER_FILES for path in start.glob(pattern)}:
+        shutil.copyfile(path, out / path.name)
