@@ -4,6 +4,7 @@ import pytest
 
 from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
+from tests.engines.reference import with_a_probe
 from tests.engines.servers import KIND, OPTIONS
 from tests.engines.tiny import make_model
 
@@ -26,4 +27,4 @@ def settings():
 
 @pytest.fixture(scope="session")
 def codec(tmp_path_factory):
-    return Codec(make_model(tmp_path_factory.mktemp("model")))
+    return Codec(with_a_probe(make_model(tmp_path_factory.mktemp("model"))))

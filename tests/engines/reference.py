@@ -6,13 +6,26 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
+from caspo.method.fitted import StepModel
+from caspo.models.calibration import CALIBRATION, Calibration, encoded_probe, read_calibration
+
 load = cache(lambda folder: AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32))
 
 
+def with_a_probe(folder):
+    weights = torch.linspace(-0.2, 0.2, load(folder).config.vocab_size).tolist()
+    calibration = Calibration(probe=encoded_probe(weights), steps=StepModel([0] * 4, 0))
+    (folder / CALIBRATION).write_text(calibration.model_dump_json())
+    return folder
+
+
 @torch.no_grad()
+def logits_of(folder, prompt_ids, token_ids):
+    return load(folder)(torch.tensor([prompt_ids + token_ids])).logits[0, len(prompt_ids) - 1 : -1]
+
+
 def logprobs_of(folder, prompt_ids, token_ids):
-    logits = load(folder)(torch.tensor([prompt_ids + token_ids])).logits
-    return logits[0, len(prompt_ids) - 1 : -1].double().log_softmax(-1)
+    return logits_of(folder, prompt_ids, token_ids).double().log_softmax(-1)
 
 
 def assert_exact(folder, request, completion):
@@ -27,3 +40,9 @@ def assert_exact(folder, request, completion):
     # By value, so that a tie may go either way.
     assert logprobs[rows, trace.runner_ups].tolist() == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
     assert trace.runner_up_logprobs == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
+    calibration, scores = read_calibration(folder), []
+    if calibration:
+        scores = (
+            logits_of(folder, request.prompt_ids, trace.token_ids) @ torch.tensor(calibration.probe_weights)
+        ).tolist()
+    assert trace.scores == pytest.approx(scores, abs=1e-2)

@@ -1,18 +1,23 @@
 """The command line, with the real engines behind it."""
 
+import asyncio
 import json
 import subprocess
 import sys
 
 import pytest
+import torch
 
+from caspo.calibration.exploring import explore
 from caspo.cli.training import stage
-from caspo.core.records import Pair, Solution
+from caspo.core.records import Pair, Problem, Solution
 from caspo.critics.judge import JudgeReply
 from caspo.engines.protocol import Request
 from caspo.inference.forks import TriedFork
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
+from caspo.recipe.engine import EngineSettings
+from caspo.recipe.schema import Recipe
 from caspo.runs.run import Run
 from caspo.store.artifacts import Store
 from tests.engines.reference import assert_exact, logprobs_of
@@ -103,3 +108,14 @@ def test_forks_take_the_runner_up_of_a_plain_forward_pass(tmp_path, settings):
     assert ids == top.indices[:, 0].tolist()
     assert (first.position, first.odds) == (odds.argmax(), pytest.approx(odds.max().item(), abs=1e-3))
     assert first.runner_up == Codec(model).decode([top.indices[first.position, 1].item()])
+
+
+def test_confidence_is_fitted_on_the_states_of_what_the_engine_wrote(tmp_path, settings):
+    model = make_model(tmp_path / "model", context_length=1024, script=["\n", "So", "<|end_of_turn|>"])
+    values = {"model": str(model), "prompt": "{question}\n", "calibrate": {"paths": 2}, "evaluate": {"max_tokens": 6}}
+    found = [
+        asyncio.run(explore(str(model), Recipe(**values, engine=engine), [Problem("p", "what?", "7")], "test"))
+        for engine in (settings, EngineSettings(kind="transformers", device="cpu"))
+    ]
+    (ours,), (embedded,) = (each.problems for each in found)
+    torch.testing.assert_close(vars(ours[0]), vars(embedded[0]), atol=1e-2, rtol=1e-3)
