@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from caspo.calibration.exploring import Explored
-from caspo.calibration.fitting import fit_recalibration, fit_steps
+from caspo.calibration.fitting import fit_confidence, fit_recalibration
 from caspo.core.records import Problem
 from caspo.evaluation.results import attempt_all, is_overlong
 from caspo.inference.abstaining import answering_settings
@@ -25,8 +25,8 @@ def why_it_cannot_be_fitted(explored: Explored) -> str | None:
 
 
 def fit_calibration(explored: Explored) -> Calibration:
-    steps, direction = fit_steps(explored.problems)
-    return Calibration(probe=encoded_probe(probe_of(explored.basis, direction)), steps=steps)
+    fit = fit_confidence(explored.problems)
+    return Calibration(probe=encoded_probe(probe_of(explored.basis, fit.direction)), steps=fit.steps, whole=fit.whole)
 
 
 @dataclass(frozen=True)

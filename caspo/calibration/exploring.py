@@ -45,15 +45,17 @@ async def _paths(solver: Solver) -> list[Trace]:
     return [each.trace for each in (greedy, *forks) if has_ended(solver.codec, each.trace.token_ids)]
 
 
+def _row(tokens: Trace) -> Tensor:
+    return torch.cat([torch.tensor(step_figures(tokens)), torch.stack(tokens.scores).float().mean(dim=0)])
+
+
 def _example(solver: Solver, path: Trace) -> Example:
     """As in a path's confidence, a repeated step counts once."""
     parts, start = dict[str, Trace](), 0
     for step in solver.steps(path):
         parts.setdefault(wording(step), path[start : start + len(step.token_ids)])
         start += len(step.token_ids)
-    states = [torch.stack(part.scores).float().mean(dim=0) for part in parts.values()]
-    figures = torch.tensor([step_figures(part) for part in parts.values()])
-    return Example(figures, torch.stack(states), solver.is_right(path.token_ids))
+    return Example(torch.stack(list(map(_row, parts.values()))), _row(path), solver.is_right(path.token_ids))
 
 
 def _solver(policy: Policy, problem: Problem) -> Solver:

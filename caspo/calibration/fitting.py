@@ -1,28 +1,37 @@
-"""Fits step confidence, and a strategy's recalibration, by penalised maximum likelihood."""
+"""Fits the confidence of steps and solutions, and a strategy's recalibration, by penalised maximum likelihood."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, permutations
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from caspo.method.abstention import Outcome
-from caspo.method.fitted import Recalibration, StepModel, log_odds
+from caspo.method.fitted import FIGURES, Recalibration, StepModel, log_odds
 
-PENALTIES = (1.0, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4)  # tried in turn, until the held-out loss rises
+PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4)  # tried in turn, until the held-out loss rises
 HELD_OUT = 5  # one problem in this many chooses the penalty
 RECALIBRATION_SPREAD = 0.5  # how far slope and offset are expected to lie from leaving confidence as it is
+STEPS_WEIGHT, RANKING_WEIGHT = 0.5, 0.5  # in the loss, beside the likelihood of whole solutions
 
 
 @dataclass(frozen=True)
 class Example:
-    """A solution that ended, with a row for each of its steps."""
+    """A solution that ended. A row holds `step_figures` of a run of tokens, and then the mean of its hidden states."""
 
-    figures: Tensor  # [steps, len(step_figures)]
-    states: Tensor  # [steps, width]: the mean of the step's hidden states
+    steps: Tensor  # a row for each
+    whole: Tensor  # one row
     right: bool
+
+
+@dataclass(frozen=True)
+class Fit:
+    direction: Tensor  # in which a hidden state's score is measured
+    steps: StepModel
+    whole: StepModel
 
 
 def _minimise(loss: Callable[[], Tensor], parameters: list[Tensor]) -> None:
@@ -36,51 +45,84 @@ def _minimise(loss: Callable[[], Tensor], parameters: list[Tensor]) -> None:
     optimizer.step(with_gradient)
 
 
-class _Steps:
-    """The steps of many solutions, as one table."""
+class _Outcomes:
+    """Many problems' solutions, as tables."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self.rows = torch.cat([torch.cat([each.figures, each.states], dim=1) for each in examples])
-        self.owners = torch.repeat_interleave(torch.tensor([len(each.figures) for each in examples]))
+    def __init__(self, problems: Sequence[Sequence[Example]]) -> None:
+        examples = [each for solutions in problems for each in solutions]
+        self.steps = torch.cat([each.steps for each in examples])
+        self.wholes = torch.stack([each.whole for each in examples])
+        self.owners = torch.repeat_interleave(torch.tensor([len(each.steps) for each in examples]))
         self.right = torch.tensor([each.right for each in examples])
+        firsts = accumulate(map(len, problems), initial=0)
+        rivals = [
+            (first + better, first + worse)
+            for first, solutions in zip(firsts, problems, strict=False)
+            for better, worse in permutations(range(len(solutions)), 2)
+            if solutions[better].right and not solutions[worse].right
+        ]
+        self.better, self.worse = torch.tensor(rivals, dtype=torch.long).view(-1, 2).unbind(dim=1)
 
-    def loss(self, weights: Tensor, bias: Tensor) -> Tensor:
-        """The mean negative log-likelihood of the outcomes under Equation 3."""
-        of_steps = logsigmoid(self.rows @ weights + bias)
-        log_right = torch.zeros(len(self.right)).index_add(0, self.owners, of_steps).clamp(max=-1e-5)
-        return -torch.where(self.right, log_right, (-log_right.expm1()).log()).mean()
 
+class _Model:
+    """Its weights are those of centred and scaled rows, so that one penalty suits any model's states."""
 
-def fit_steps(problems: Sequence[Sequence[Example]]) -> tuple[StepModel, Tensor]:
-    """From each problem's solutions: the model, and the direction in which a hidden state's score is measured."""
-    everything = _Steps([each for examples in problems for each in examples])
-    held_out = _Steps([each for examples in problems[::HELD_OUT] for each in examples])
-    rest = _Steps([each for number, examples in enumerate(problems) if number % HELD_OUT for each in examples])
-    centre, spread = everything.rows.mean(dim=0), everything.rows.std(dim=0) + 1e-5
-    for steps in (everything, held_out, rest):
-        steps.rows = (steps.rows - centre) / spread
-    figures = problems[0][0].figures.shape[1]
-    weights = torch.zeros(len(centre), requires_grad=True)
-    # At first every solution is right with a probability near one half, however many steps is usual.
-    bias = torch.tensor(math.log(len(everything.rows) / len(everything.right)) + 0.5, requires_grad=True)
+    def __init__(self, outcomes: _Outcomes) -> None:
+        self.step_centre, self.whole_centre = outcomes.steps.mean(dim=0), outcomes.wholes.mean(dim=0)
+        self.spread = outcomes.wholes.std(dim=0) + 1e-5
+        self.weights = torch.zeros(len(self.spread))  # for whole solutions
+        self.step_weights, self.step_scale = torch.zeros(FIGURES), torch.tensor(0.3)
+        # At first every solution is right with a probability near one half, however many steps is usual.
+        self.bias, self.step_bias = torch.tensor(0.0), torch.tensor(math.log(len(outcomes.steps) / len(outcomes.right)))
+        self.parameters = [self.weights, self.step_weights, self.step_scale, self.bias, self.step_bias]
+        for parameter in self.parameters:
+            parameter.requires_grad_()
 
-    def fit(steps: _Steps, penalty: float) -> None:
-        # A slight penalty on the figures too, for where they alone tell right from wrong.
+    def _for_wholes(self) -> tuple[Tensor, Tensor]:
+        weights = self.weights / self.spread
+        return weights, self.bias - weights @ self.whole_centre
+
+    def _for_steps(self) -> tuple[Tensor, Tensor]:
+        weights = torch.cat([self.step_weights, self.step_scale * self.weights[FIGURES:]]) / self.spread
+        return weights, self.step_bias - weights @ self.step_centre
+
+    def misfit(self, outcomes: _Outcomes) -> Tensor:
+        """Of whole solutions' confidence, of Equation 3 over their steps, and of their order within a problem."""
+        (weights, bias), (step_weights, step_bias) = self._for_wholes(), self._for_steps()
+        wholes, steps = outcomes.wholes @ weights + bias, logsigmoid(outcomes.steps @ step_weights + step_bias)
+        log_product = torch.zeros(len(wholes)).index_add(0, outcomes.owners, steps).clamp(max=-1e-5)
+        of_steps = -torch.where(outcomes.right, log_product, (-log_product.expm1()).log()).mean()
+        of_order = -logsigmoid(wholes[outcomes.better] - wholes[outcomes.worse]).sum() / max(len(outcomes.better), 1)
+        of_wholes = binary_cross_entropy_with_logits(wholes, outcomes.right.float())
+        return of_wholes + STEPS_WEIGHT * of_steps + RANKING_WEIGHT * of_order
+
+    def fit(self, outcomes: _Outcomes, penalty: float) -> None:
         def loss() -> Tensor:
-            size = penalty * weights[figures:].square().sum() + 1e-4 * weights[:figures].square().sum()
-            return steps.loss(weights, bias) + size
+            of_states = (1 + self.step_scale**2) * self.weights[FIGURES:].square().sum()
+            of_figures = self.weights[:FIGURES].square().sum() + self.step_weights.square().sum()
+            # The figures get a slight penalty too, for where they alone tell right from wrong.
+            return self.misfit(outcomes) + penalty * of_states + PENALTIES[-1] * of_figures
 
-        _minimise(loss, [weights, bias])
+        _minimise(loss, self.parameters)
 
-    chosen, lowest = PENALTIES[0], math.inf
+    @torch.no_grad()
+    def result(self) -> Fit:
+        (weights, bias), (step_weights, step_bias) = self._for_wholes(), self._for_steps()
+        steps = StepModel(step_weights[:FIGURES].tolist(), float(step_bias), float(self.step_scale))
+        return Fit(weights[FIGURES:], steps, StepModel(weights[:FIGURES].tolist(), float(bias)))
+
+
+def fit_confidence(problems: Sequence[Sequence[Example]]) -> Fit:
+    everything, held_out = _Outcomes(problems), _Outcomes(problems[::HELD_OUT])
+    rest = _Outcomes([solutions for number, solutions in enumerate(problems) if number % HELD_OUT])
+    model, chosen, lowest = _Model(everything), PENALTIES[0], math.inf
     for penalty in PENALTIES:
-        fit(rest, penalty)
-        if (loss := held_out.loss(weights, bias).item()) > lowest:
+        model.fit(rest, penalty)
+        if (misfit := model.misfit(held_out).item()) > lowest:
             break
-        chosen, lowest = penalty, loss
-    fit(everything, chosen)
-    unscaled = weights.detach() / spread
-    return StepModel(unscaled[:figures].tolist(), float(bias.detach() - unscaled @ centre)), unscaled[figures:]
+        chosen, lowest = penalty, misfit
+    model.fit(everything, chosen)
+    return model.result()
 
 
 def fit_recalibration(outcomes: Sequence[Outcome]) -> Recalibration:

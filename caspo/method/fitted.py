@@ -1,16 +1,19 @@
 """Confidence that is fitted to outcomes: of a step, and of an answer.
 
-Equation 3 still holds: a path is right with the product of its steps' confidences. But each of those is now a logistic
-function of what the model's logits looked like in the step, fitted so that the product is the chance of a right answer.
+A step's is a logistic function of what the model's logits looked like in it, fitted so that Equation 3, the product
+over steps, is the chance of a right answer. A solution that has ended is judged better as a whole, by a
+second such function.
 """
 
 import math
+import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
-from caspo.core.records import Trace
+from caspo.core.records import Step, Trace
 
+FIGURES = 4  # how many `step_figures` gives
 SLACK = 1e-3  # keeps logarithms and odds finite where a value is exactly 0 or 1
 
 
@@ -30,12 +33,22 @@ def step_figures(step: Trace) -> list[float]:
 
 @dataclass(frozen=True)
 class StepModel:
+    """For a run of tokens: a step, or a whole solution."""
+
     weights: list[float]  # one for each of `step_figures`
     bias: float
+    scale: float = 1.0  # of the tokens' mean score
 
     def confidence(self, step: Trace) -> float:
         figures = zip(self.weights, step_figures(step), strict=True)
-        return sigmoid(fmean(step.scores) + sum(weight * figure for weight, figure in figures) + self.bias)
+        of_figures = sum(weight * figure for weight, figure in figures)
+        return sigmoid(self.scale * fmean(step.scores) + of_figures + self.bias)
+
+
+def reconciled(steps: list[Step], product: float, whole: float) -> list[Step]:
+    """The steps, whose confidences multiply to `product`, with those raised to one power that makes it `whole`."""
+    power = math.log(whole) / math.log(product) if product < 1 else 1
+    return [replace(step, confidence=max(step.confidence**power, sys.float_info.min)) for step in steps]
 
 
 def answer_confidence(own: Iterable[float], others: Iterable[float]) -> float:

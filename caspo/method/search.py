@@ -59,6 +59,7 @@ class Search:
     settings: SearchSettings
     confidence: ConfidenceSettings
     threshold: float
+    judged_whole: Callable[[Trace, list[Step]], list[Step]]  # the last word on the steps of a finished path
     _opened: list[_Path] = field(default_factory=list)
     _forks: list[_Path] = field(default_factory=list)
     _owners: dict[tuple[str, ...], _Path] = field(default_factory=dict)
@@ -113,6 +114,8 @@ class Search:
         path.trace, finish = await self.stepper.finish_step(path.trace, sum(len(step.token_ids) for step in before))
         path.steps = self.stepper.steps(path.trace)
         path.status = self._status(path, finish)
+        if path.status == "finished":
+            path.steps = self.judged_whole(path.trace, path.steps)
         if path.status in ("finished", "truncated", "looping"):
             path.answer = self.extract(text_of(path.steps))
         false = self.settings.miscalculation < 1 and self.miscalculates(text_of(path.steps[len(before) :]))

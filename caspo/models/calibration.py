@@ -35,6 +35,7 @@ class Calibration(BaseModel):
     # A weight for each token of the vocabulary, as float32 in base64. A position's score is its logits times these.
     probe: Base64Bytes
     steps: StepModel
+    whole: StepModel  # for a solution that has ended
     strategies: dict[str, Validated] = {}
 
     @property

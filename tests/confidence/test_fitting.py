@@ -1,31 +1,35 @@
 import asyncio
+import math
 import random
 
 import pytest
 import torch
 
 from caspo.calibration import exploring
-from caspo.calibration.fitting import Example, fit_recalibration, fit_steps
-from caspo.method.fitted import StepModel, answer_confidence, log_odds, sigmoid
+from caspo.calibration.fitting import Example, fit_confidence, fit_recalibration
+from caspo.method.fitted import answer_confidence, log_odds, sigmoid
 from caspo.models.basis import probe_of, state_basis
-from caspo.models.calibration import CALIBRATION, Calibration, encoded_probe
 from caspo.models.codec import Codec
 from caspo.recipe.load import build_recipe
+from tests.calibrated import add_probe
 from tests.embedded import generate, mixed_requests
 from tests.tiny import make_model, plain_model
 
 
 def test_outcomes_alone_show_which_steps_go_wrong_at_any_length():
     torch.manual_seed(0)
-    direction = torch.tensor([1.5, -1.0, 0.0, 0.0])
+    direction = torch.tensor([0, 0, 0, 0, 1.5, -1.0, 0.0, 0.0])
 
     def example():
-        states = torch.randn(int(torch.randint(1, 30, ())), 4)
-        chance = (states @ direction + 4).sigmoid().prod()
-        return Example(torch.randn(len(states), 4), states, bool(torch.rand(()) < chance))
+        steps = torch.randn(int(torch.randint(1, 30, ())), 8)
+        chance, whole = (steps @ direction + 4).sigmoid().prod(), steps.mean(dim=0)
+        whole[3] = math.log(len(steps))
+        return Example(steps, whole, bool(torch.rand(()) < chance))
 
-    model, found = fit_steps([[example(), example()] for _ in range(1000)])
-    assert [*found.tolist(), *model.weights, model.bias] == pytest.approx([1.5, -1, *[0] * 6, 4], abs=0.35)
+    fit = fit_confidence([[example(), example()] for _ in range(1000)])
+    found = [*fit.steps.weights, *(fit.steps.scale * fit.direction).tolist(), fit.steps.bias]
+    assert found == pytest.approx([*direction.tolist(), 4], abs=0.4)
+    assert fit.whole.weights[3] < -0.5  # the longer a solution, the more can go wrong
 
 
 def test_recalibration_undoes_overconfidence_and_keeps_the_order():
@@ -49,8 +53,7 @@ def test_answers_share_out_one_probability():
 def test_the_probe_reads_a_linear_head_on_the_last_hidden_state_off_the_logits(tmp_path):
     model = plain_model(make_model(tmp_path), "float32")
     direction = torch.linspace(-1, 1, model.config.hidden_size)
-    probe = encoded_probe(probe_of(state_basis(model.lm_head.weight.detach()), direction))
-    (tmp_path / CALIBRATION).write_text(Calibration(probe=probe, steps=StepModel([0] * 4, 0)).model_dump_json())
+    add_probe(tmp_path, probe_of(state_basis(model.lm_head.weight.detach()), direction))
     requests = mixed_requests(4)
     for request, completion in zip(requests, generate(Codec(tmp_path), requests), strict=True):
         ids = torch.tensor([request.prompt_ids + completion.trace.token_ids])

@@ -1,4 +1,5 @@
 import asyncio
+import math
 from dataclasses import replace
 
 import pytest
@@ -8,13 +9,14 @@ from caspo.inference.answering import answer
 from caspo.inference.attempts import scored_attempt
 from caspo.inference.policy import Solver
 from caspo.method.fitted import StepModel, sigmoid
-from caspo.models.calibration import Calibration, encoded_probe
+from tests.calibrated import calibration_with
 from tests.scripted import scripted_solver
 
-CALIBRATION = Calibration(probe=encoded_probe([0.0]), steps=StepModel([0] * 4, 0))
+CALIBRATION = calibration_with([0.0])
+STERN = calibration_with([0.0], whole=StepModel([0] * 4, -22, scale=5))  # one bad step in eight sinks a solution
 
 
-def calibrated(solver, score):
+def calibrated(solver, score, calibration=CALIBRATION):
     """`score` gives each token one, from the text of its line before it."""
     engine, plain = solver.policy.engine, solver.policy.engine.generate
 
@@ -26,7 +28,7 @@ def calibrated(solver, score):
         return replace(completion, trace=replace(completion.trace, scores=scores))
 
     engine.generate = generate
-    return Solver(replace(solver.policy, calibration=CALIBRATION), solver.problem, solver.max_tokens)
+    return Solver(replace(solver.policy, calibration=calibration), solver.problem, solver.max_tokens)
 
 
 def eight_long_steps(slip, repair):
@@ -52,9 +54,10 @@ def test_a_false_calculation_in_the_fifth_of_eight_long_steps_is_repaired_at_onc
 
 def test_fitted_confidence_finds_that_step_with_no_calculator_and_then_stops(tiny_codec):
     solver = scripted_solver(tiny_codec, eight_long_steps("x", "y"), "search.miscalculation=1", max_tokens=500)
-    found = cat(calibrated(solver, lambda line: -2 if line.startswith("x") else 5))
+    found = cat(calibrated(solver, lambda line: -2 if line.startswith("x") else 5, STERN))
     assert (found.answer, [branch.fork_step for branch in found.branches]) == ("7", [0, 4])
-    assert found.branches[1].confidence == pytest.approx(sigmoid(5) ** 8) and found.confidence > 0.9
+    assert found.branches[1].confidence == pytest.approx(sigmoid(3)) and found.confidence > 0.9
+    assert math.prod(step.confidence for step in found.steps) == pytest.approx(sigmoid(3))
 
 
 def test_a_sure_answer_costs_no_more_than_greedy_and_doubts_no_step(tiny_codec):
@@ -64,7 +67,7 @@ def test_a_sure_answer_costs_no_more_than_greedy_and_doubts_no_step(tiny_codec):
 
 
 def test_the_doubted_step_is_marked(tiny_codec):
-    solver = calibrated(scripted_solver(tiny_codec, {"a\nx\n\\boxed{7}": 1}), lambda line: -6 if line == "x" else 4)
+    solver = calibrated(scripted_solver(tiny_codec, {"a\nx\n\\boxed{7}": 1}), lambda line: -40 if line == "x" else 4)
     assert asyncio.run(answer(solver.policy, solver.problem, "greedy")).doubted_step == 1
 
 

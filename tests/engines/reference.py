@@ -6,17 +6,14 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from caspo.method.fitted import StepModel
-from caspo.models.calibration import CALIBRATION, Calibration, encoded_probe, read_calibration
+from caspo.models.calibration import read_calibration
+from tests.calibrated import add_probe
 
 load = cache(lambda folder: AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32))
 
 
 def with_a_probe(folder):
-    weights = torch.linspace(-0.2, 0.2, load(folder).config.vocab_size).tolist()
-    calibration = Calibration(probe=encoded_probe(weights), steps=StepModel([0] * 4, 0))
-    (folder / CALIBRATION).write_text(calibration.model_dump_json())
-    return folder
+    return add_probe(folder, torch.linspace(-0.2, 0.2, load(folder).config.vocab_size).tolist())
 
 
 @torch.no_grad()
@@ -40,9 +37,8 @@ def assert_exact(folder, request, completion):
     # By value, so that a tie may go either way.
     assert logprobs[rows, trace.runner_ups].tolist() == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
     assert trace.runner_up_logprobs == pytest.approx(logprobs.amax(-1).tolist(), abs=1e-3)
-    calibration, scores = read_calibration(folder), []
-    if calibration:
-        scores = (
-            logits_of(folder, request.prompt_ids, trace.token_ids) @ torch.tensor(calibration.probe_weights)
-        ).tolist()
-    assert trace.scores == pytest.approx(scores, abs=1e-2)
+    if calibration := read_calibration(folder):
+        scores = logits_of(folder, request.prompt_ids, trace.token_ids) @ torch.tensor(calibration.probe_weights)
+        assert trace.scores == pytest.approx(scores.tolist(), abs=1e-2)
+    else:
+        assert not trace.scores

@@ -5,7 +5,7 @@ from functools import partial
 from caspo.core.records import Branch
 from caspo.grading.problems import has_false_calculation
 from caspo.inference.policy import Solver
-from caspo.inference.strategies.strategy import Strategy
+from caspo.inference.strategies.strategy import Strategy, judged_whole
 from caspo.method.search import FittedSearch, Search
 
 
@@ -15,7 +15,8 @@ async def cat(solver: Solver) -> list[Branch]:
     threshold = 0.0 if settings.threshold == "auto" else settings.threshold
     rule, false = solver.rule, partial(has_false_calculation, solver.problem)
     search = FittedSearch if solver.policy.fitted else Search
-    return await search(solver, rule.extract, rule.same, false, settings, solver.policy.confidence, threshold).run()
+    confidence, judge = solver.policy.confidence, partial(judged_whole, solver)
+    return await search(solver, rule.extract, rule.same, false, settings, confidence, threshold, judge).run()
 
 
 _SETTINGS = ("paths", "threshold", "min_odds", "sharpness", "miscalculation", "sure")

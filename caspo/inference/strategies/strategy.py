@@ -7,10 +7,11 @@ from typing import Any
 
 from caspo.core.errors import CaspoError
 from caspo.core.plugins import load_object, names_code, source_digest
-from caspo.core.records import Branch, Status, text_of
+from caspo.core.records import Branch, Status, Step, Trace, text_of
 from caspo.engines.protocol import Completion
 from caspo.inference.policy import Solver
 from caspo.method.confidence import path_confidence
+from caspo.method.fitted import reconciled
 from caspo.recipe.builtin import STRATEGIES
 from caspo.recipe.schema import Recipe
 
@@ -79,8 +80,17 @@ def is_a_search(name: str) -> bool:
     return name in STRATEGIES and strategy_named(name).searches
 
 
+def judged_whole(solver: Solver, trace: Trace, steps: list[Step]) -> list[Step]:
+    """The steps of a solution that has ended, with what fitted confidence then makes of them."""
+    if not (fitted := solver.policy.fitted):
+        return steps
+    return reconciled(steps, path_confidence(steps, solver.policy.confidence), fitted.whole.confidence(trace))
+
+
 def branch_of(solver: Solver, completion: Completion, status: Status | None = None) -> Branch:
     steps = solver.steps(completion.trace)
     status = status or ("finished" if completion.finish == "end" else "truncated")
+    if status == "finished":
+        steps = judged_whole(solver, completion.trace, steps)
     answer = None if status == "pruned" else solver.rule.extract(text_of(steps))
     return Branch(steps, status, answer, path_confidence(steps, solver.policy.confidence), float(status == "finished"))
