@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import caspo
-from caspo.cli import answering, cluster, doctor, problems, registry, reporting, runs, study, training
+from caspo.cli import answering, cluster, doctor, problems, registry, reporting, runs, serving, study, training
 from caspo.core.errors import CaspoError
 
 LIST_OPTIONS = {"evaluate": ("--benchmark", "--strategy"), "calibrate": ("--strategy",), "study": ("--seed",)}
@@ -19,6 +19,9 @@ EXTRAS = {
     "peft": "train",
     "datasets": "hub",
     "kfp": "kubernetes",
+    "fastapi": "serve",
+    "prometheus_client": "serve",
+    "uvicorn": "serve",
 }
 
 app = typer.Typer(
@@ -35,6 +38,7 @@ for command in (
     runs.runs,
     study.study,
     answering.solve,
+    serving.serve,
     answering.evaluate,
     answering.calibrate,
     answering.grade,

@@ -1,11 +1,12 @@
-"""Uses a model outside a run. The API, the command line and MLflow's `predict` all answer through this."""
+"""Uses a model outside a run. The API, the commands, the server and MLflow's `predict` all answer through this."""
 
+import asyncio
 import weakref
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from caspo.core.errors import CaspoError
 from caspo.core.progress import map_concurrently
@@ -74,7 +75,8 @@ def as_problems(questions: Sequence[object]) -> list[Problem]:
     return problems
 
 
-def _solver(policy: Policy, problem: Problem) -> Solver:
+def solver_for(policy: Policy, problem: Problem) -> Solver:
+    """Refuses a prompt that leaves no room for a solution."""
     if not problem.prompt:  # it is of the model's own task, unlike a row with options
         problem = replace(problem, rule=policy.recipe.data.rule_name)
     solver = Solver(policy, problem, policy.recipe.evaluate.max_tokens)
@@ -88,7 +90,7 @@ def _solver(policy: Policy, problem: Problem) -> Solver:
 
 async def answer(policy: Policy, problem: Problem, strategy: str) -> Answer:
     require_bound(policy, strategy)
-    made = await attempt(_solver(policy, problem), strategy)
+    made = await attempt(solver_for(policy, problem), strategy)
     confidences = [step.confidence for step in made.steps]
     in_doubt = confidences and (made.abstained or made.confidence < policy.recipe.search.sure)
     return Answer(
@@ -108,7 +110,7 @@ async def answer(policy: Policy, problem: Problem, strategy: str) -> Answer:
 async def answer_all(policy: Policy, problems: Sequence[Problem], strategy: str, title: str = "") -> list[Answer]:
     """With a `title`, progress is shown."""
     for problem in problems:  # so that no work is lost to a late question that does not fit
-        _solver(policy, problem)
+        solver_for(policy, problem)
     work = partial(answer, policy, strategy=strategy)
     return await map_concurrently(work, problems, policy.recipe.engine.capacity, title)
 
@@ -121,8 +123,12 @@ class OpenModel:
         self.recipe, self._loop, stack = recipe, LoopThread(), AsyncExitStack()
         # Also when it is collected, and at exit, where the engine must close before Python's modules go.
         self._closer = weakref.finalize(self, self._loop.close, stack.aclose)
+
+        async def opened() -> tuple[Policy, asyncio.AbstractEventLoop]:
+            return await stack.enter_async_context(open_policy(recipe.model, recipe)), asyncio.get_running_loop()
+
         try:
-            self._policy = self._loop.run(stack.enter_async_context(open_policy(recipe.model, recipe)))
+            self.policy, self._engine_loop = self._loop.run(opened())
         except BaseException:
             self.close()
             raise
@@ -140,9 +146,13 @@ class OpenModel:
             raise CaspoError("The model and its engine are fixed once it is loaded. Give those settings when loading.")
 
         async def with_policy() -> Result:
-            return await work(replace(self._policy, recipe=recipe))
+            return await work(replace(self.policy, recipe=recipe))
 
         return self._loop.run(with_policy())
+
+    async def submit(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """For a caller on another loop, which stays free while the engine computes. Cancelling it ends the work."""
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._engine_loop))
 
     def solve(
         self, problems: Sequence[Problem], strategy: str, overrides: Sequence[Override] = (), title: str = ""

@@ -10,9 +10,9 @@ from caspo.models.settings import OWN_SETTINGS
 from caspo.recipe.engine import EngineSettings
 
 # The `params` of `predict`, besides `strategy`, and the settings that they change.
-_NUMBERS = {"max_tokens": "evaluate.max_tokens", "samples": "evaluate.samples", "paths": "search.paths"}
+BUDGETS = {"max_tokens": "evaluate.max_tokens", "samples": "evaluate.samples", "paths": "search.paths"}
 # MLflow passes on only the params that a signature declares, and fills in its defaults, which here mean "as loaded".
-_DECLARED = [("strategy", "string", ""), *((name, "long", 0) for name in _NUMBERS)]
+_DECLARED = [("strategy", "string", ""), *((name, "long", 0) for name in BUDGETS)]
 SIGNATURE = {
     "params": json.dumps(
         [{"name": name, "type": kind, "default": zero, "shape": None} for name, kind, zero in _DECLARED]
@@ -45,7 +45,7 @@ def check_stored_config(config: Mapping[str, Any]) -> None:
 
 def requested(params: Mapping[str, Any]) -> tuple[str, list[str]]:
     """A request's strategy, which is empty if it names none, and its overrides."""
-    if unknown := params.keys() - {"strategy", *_NUMBERS}:
-        raise CaspoError(f"There is no param {min(unknown)!r}. The params are: strategy, {', '.join(_NUMBERS)}.")
-    overrides = [f"{setting}={params[name]}" for name, setting in _NUMBERS.items() if params.get(name)]
+    if unknown := params.keys() - {"strategy", *BUDGETS}:
+        raise CaspoError(f"There is no param {min(unknown)!r}. The params are: strategy, {', '.join(BUDGETS)}.")
+    overrides = [f"{setting}={params[name]}" for name, setting in BUDGETS.items() if params.get(name)]
     return _built_in(params.get("strategy") or "", "A request"), overrides
