@@ -13,6 +13,10 @@ resources:
   engine: {cpu: "1", memory: 4Gi}
   train: {cpu: "1", memory: 8Gi}
 
+serve:
+  gpus: 0
+  resources: {cpu: "1", memory: 4Gi}
+
 # torch would otherwise start a thread for every core of the node.
 env:
   OMP_NUM_THREADS: "2"

@@ -71,6 +71,20 @@ env: {}
 # Variables from existing Secrets, such as HF_TOKEN: {secret: huggingface, key: token}.
 secretEnv: {}
 
+# `caspo serve`, behind the Service RELEASE-serve on port 8000. Turn it on once the model exists.
+serve:
+  enabled: false
+  # models:/NAME@champion follows promotion and rollback. A hub id or an s3:// URI will also do.
+  model: ""
+  # An existing Secret with the key that clients must send.
+  apiKey: {secret: "", key: api-key}
+  replicas: 1
+  # For each replica, in the gpu pool. 0 puts it in the cpu pool.
+  gpus: 1
+  resources: {cpu: "8", memory: 64Gi}
+  # More options, such as --strategy=greedy or --set=search.max_error=0.05.
+  args: []
+
 s3:
   # SeaweedFS in one pod, or false for your own service.
   bundled: true

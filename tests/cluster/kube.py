@@ -82,13 +82,15 @@ def helm(namespace, *arguments, check=True):
     return shell("helm", "--namespace", namespace, *arguments, check=check)
 
 
-def install(namespace, values, *settings):
+def chart_options(values, *settings):
     files = ["--values", CHART / values, "--values", Path(__file__).with_name("values.yaml")]
-    sets = [f"--set={each}" for each in settings]
+    return [*files, *(f"--set={each}" for each in settings)]
+
+
+def install(namespace, values, *settings):
+    waiting = ["--wait", f"--timeout={PATIENCE_SECONDS}s"]
     try:
-        return helm(
-            namespace, "upgrade", "--install", "caspo", CHART, "--wait", f"--timeout={PATIENCE_SECONDS}s", *files, *sets
-        )
+        return helm(namespace, "upgrade", "--install", "caspo", CHART, *waiting, *chart_options(values, *settings))
     except AssertionError as error:
         logs = [
             "kubectl",

@@ -76,6 +76,8 @@ def test_the_committed_pipelines_are_compiled_for_the_charts_a800_values():
         ("resources.train.memory=lots", "resources.train.memory"),
         ("mlflow.bundled=false", "Set mlflow.url"),
         ("s3.endpoint=http://localhost:9000", "Set s3.bundled=false"),
+        ("serve.enabled=true", "Set serve.model"),
+        ("serve.enabled=true,serve.model=models:/maths@champion", "Set serve.apiKey.secret"),
     ],
 )
 def test_bad_values_are_refused(setting, message):

@@ -64,6 +64,7 @@ def test_a_failed_run_is_marked_and_resumes_when_submitted_again(trained, s3, ml
 def test_two_rounds_train_on_pairs_from_two_shards(trained, s3):
     counts = Counter(task.name for task in trained.pods.tasks)
     assert (counts["generate"], counts["critique"], counts["train"], counts["evaluate"]) == (4, 4, 2, 2)
+    assert counts["calibrate"] == 1
     rounds = trained.summary["rounds"]
     assert [each["round"] for each in rounds] == [0, 1, 2]
     assert all(sum(each["pairs"].values()) and each["trained_tokens"] for each in rounds[1:])

@@ -86,7 +86,7 @@ def test_gpu_pods_go_to_the_labelled_pool_alone_and_cpu_pods_stay_off_it(compile
 
     tasks = {task.name: task for task in dry_run(compiled, {"gpus": 4, "rounds": 1, "overrides": "sft.problems=8"})}
     places = {name: node_of(task) for name, task in tasks.items()}
-    on_gpus = ("sft", "generate", "critique", "train", "validate", "evaluate")
+    on_gpus = ("sft", "generate", "critique", "train", "validate", "calibrate", "evaluate")
     on_cpus = ("preflight", "prepare", "pair", "register", "report", "close")
     assert places == dict.fromkeys(on_gpus, ("a800", "4")) | dict.fromkeys(on_cpus, ("node", None))
 

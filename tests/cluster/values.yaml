@@ -5,6 +5,8 @@ images:
   pullPolicy: Never
 resources:
   core: {cpu: 50m, memory: 2Gi}
+serve:
+  resources: {cpu: 50m, memory: 3Gi}
 env:
   OMP_NUM_THREADS: "1"
   HF_HUB_OFFLINE: "1"

@@ -11,7 +11,7 @@ from tests.kubeflow.conftest import PIPELINES
 from tests.kubeflow.dry_run import dry_run
 
 TRAIN, EVALUATE = ((PIPELINES / "compiled" / f"caspo-{name}.yaml").read_text() for name in ("train", "evaluate"))
-GPU_STEPS = {"sft", "generate", "critique", "train", "validate", "evaluate"}
+GPU_STEPS = {"sft", "generate", "critique", "train", "validate", "calibrate", "evaluate"}
 
 
 def gpus(task):
@@ -85,7 +85,7 @@ def test_retries_outlast_a_long_step_and_name_no_policy_unless_asked():
     components = next(yaml.load_all(TRAIN, yaml.CSafeLoader))["components"].values()
     tasks = [task for each in components for task in each.get("dag", {}).get("tasks", {}).values()]
     policies = [task["retryPolicy"] for task in tasks if task["taskInfo"]["name"] in GPU_STEPS]
-    assert len(policies) == 27
+    assert len(policies) == 28
     for policy in policies:
         assert int(policy["backoffMaxDuration"].removesuffix("s")) > 7 * 86400
         assert "policy" not in policy

@@ -33,12 +33,14 @@ sidecar.istio.io/inject: "false"
 {{- end }}
 {{- end }}
 
-{{/* What every pod of the chart shares. Takes (list $ USER_ID). */}}
+{{/* What every pod of the chart shares. Takes (list $ USER_ID), and then "gpu" for a pod of that pool. */}}
 {{- define "caspo.pod" -}}
-{{- $values := (first .).Values -}}
+{{- $values := (first .).Values }}
+{{- $user := index . 1 }}
+{{- $pool := get $values (slice . 2 | first | default "cpu") -}}
 enableServiceLinks: false
-nodeSelector: {{ toJson $values.cpu.nodeSelector }}
-tolerations: {{ toJson $values.cpu.tolerations }}
+nodeSelector: {{ toJson $pool.nodeSelector }}
+tolerations: {{ toJson $pool.tolerations }}
 {{- with $values.images.pullSecrets }}
 imagePullSecrets:
   {{- range . }}
@@ -47,19 +49,19 @@ imagePullSecrets:
 {{- end }}
 securityContext:
   runAsNonRoot: true
-  runAsUser: {{ last . }}
-  runAsGroup: {{ last . }}
-  fsGroup: {{ last . }}
+  runAsUser: {{ $user }}
+  runAsGroup: {{ $user }}
+  fsGroup: {{ $user }}
   fsGroupChangePolicy: OnRootMismatch
   seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
-{{/* What every container shares. Takes (list $ RESOURCES). */}}
+{{/* What every container shares. Takes (list $ RESOURCES), and then a map of any further limits. */}}
 {{- define "caspo.container" -}}
 imagePullPolicy: {{ (first .).Values.images.pullPolicy }}
 resources:
-  requests: {{ toJson (last .) }}
-  limits: {memory: {{ quote (last .).memory }}}
+  requests: {{ toJson (index . 1) }}
+  limits: {{ merge (pick (index . 1) "memory") (slice . 2 | first | default dict) | toJson }}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
