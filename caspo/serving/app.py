@@ -12,6 +12,7 @@ import uvicorn
 from fastapi import Depends, FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from caspo.core.running import handling
 from caspo.engines.endpoint import key_from
@@ -39,7 +40,7 @@ def make_app(served: ServedModel, key: str) -> FastAPI:
             "owned_by": "caspo",
         }
 
-    app.router.add_route("/v1/chat/completions", Completions(served, metrics, key), methods=["POST"])
+    app.routes.append(Route("/v1/chat/completions", Completions(served, metrics, key), methods=["POST"]))
 
     @app.get("/v1/models", dependencies=[Depends(allowed)])
     async def models() -> dict[str, Any]:
