@@ -7,6 +7,7 @@ from typing import Any
 
 from caspo.api.arguments import Place
 from caspo.core.errors import CaspoError
+from caspo.models.calibration import CALIBRATION
 from caspo.models.folders import CARD, README, forget_aliases, is_stored, located, model_folder
 from caspo.runs.history import Round
 from caspo.runs.publishing import model_readme
@@ -18,6 +19,7 @@ from caspo.store.backend import open_backend
 _WEIGHTS = ("*.safetensors", "*.safetensors.index.json")
 _PUSHED = (
     *_WEIGHTS,
+    CALIBRATION,
     *("config.json", "generation_config.json", "*processor_config.json", "chat_template.*", "tokenizer*"),
     *("special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt"),
 )

@@ -26,7 +26,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     console.print(table)
 
 
-def print_results(results: Iterable[dict[str, Any]]) -> None:
-    from caspo.runs.summary import COLUMNS, result_row
+def print_results(results: Sequence[dict[str, Any]]) -> None:
+    from caspo.runs.summary import results_table
 
-    print_table(COLUMNS, map(result_row, results))
+    print_table(*results_table(results))

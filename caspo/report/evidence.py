@@ -10,6 +10,7 @@ from typing import Any
 from caspo.core.records import Problem
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import scored_rows
+from caspo.grading import rule_named
 from caspo.runs.evaluations import evaluations
 from caspo.runs.history import up_to
 from caspo.runs.run import STAGES, Run
@@ -129,6 +130,12 @@ class Evidence:
                 if len(found) == len(ids):
                     break
         return found
+
+    @cached_property
+    def has_boxes(self) -> bool:
+        """Whether any validation problem is to be answered in a box."""
+        rules = {row["rule"] for row in self.run.store.require("prepare").rows(VALIDATION, ["rule"])}
+        return any(rule_named(name).boxed for name in rules)
 
     @cached_property
     def logs(self) -> dict[int, list[dict[str, float]]]:

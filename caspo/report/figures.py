@@ -6,14 +6,16 @@ from statistics import fmean
 
 from caspo.evaluation.metrics import reliability
 from caspo.report.charts import GREY, Chart, Series, axis, chart, colour, thinned
+from caspo.report.confidence import pooled
 from caspo.report.evidence import Evidence, Result
 
 REJECTED = "#b42318"
+DRAWN = ("greedy", "self-consistency", "cat")  # more lines than these cannot be told apart
 BY_ROUND = {
     "solution_tokens": ("Solution length", "Tokens per validation solution."),
     "lets_per_solution": ("Self-talk", "“Let’s” per validation solution."),
     "entropy": ("Entropy", "Nats, mean over steps. A fall is not a gain."),
-    "ece": ("Calibration error", "Validation; lower is better."),
+    "ece": ("Calibration error", "Validation, by the paper’s confidence; lower is better."),
 }
 
 
@@ -72,18 +74,38 @@ def accuracy_for_tokens(evidence: Evidence) -> Chart:
     return chart("Accuracy against tokens", note, "Generated tokens per problem", series, percent=True)
 
 
+def _confidence_name(way: tuple[int, str], results: Sequence[Result]) -> str:
+    return way_name(*way) + (", fitted" if results[0].get("fitted") else "")
+
+
 def reliability_diagram(evidence: Evidence) -> Chart:
     series, colours = [Series("", GREY, [(0, 0), (1, 1)], dots=False, dashed=True)], _colours(evidence)
     for way, results in evidence.common_ways.items():
-        if way[1] in ("greedy", "self-consistency", "cat"):  # more lines than these cannot be told apart
-            outcomes = list(map(evidence.outcomes, results))
-            right = [value for each in outcomes for value in each.right]
-            bins = reliability([value for each in outcomes for value in each.confidences], right)
-            sizes = [round(1.5 + 6 * math.sqrt(each.count / len(right)), 1) for each in bins]
+        if way[1] in DRAWN:
+            answers = pooled(evidence, results)
+            bins = reliability(answers.confidences, answers.right)
+            sizes = [round(1.5 + 6 * math.sqrt(each.count / len(answers.right)), 1) for each in bins]
             points = [(each.confidence, each.accuracy) for each in bins]
-            series.append(Series(way_name(*way), colours[way], points, sizes=sizes))
+            series.append(Series(_confidence_name(way, results), colours[way], points, sizes=sizes))
     note = "Test accuracy; larger dots hold more problems."
     return Chart("Reliability", note, axis("Confidence in the answer", [1]), axis("", [1], percent=True), series)
+
+
+def accuracy_for_coverage(evidence: Evidence) -> Chart:
+    series, colours, note = [], _colours(evidence), "Test accuracy among the most confident answers."
+    for way, results in evidence.common_ways.items():
+        if way[1] in DRAWN:
+            answers = pooled(evidence, results)
+            curve = answers.coverage_curve()
+            series.append(Series(_confidence_name(way, results), colours[way], curve, dots=len(curve) == 1))
+            if answers.answered:
+                point = (answers.answered / len(answers.right), 1 - answers.answered_error)
+                series.append(Series("", colours[way], [point], sizes=[4.5]))
+    if bound := evidence.run.recipe.search.max_error:
+        series.insert(0, Series("", GREY, [(0, 1 - bound), (1, 1 - bound)], dots=False, dashed=True))
+        note += " The dashes are search.max_error, and a dot is where a strategy abstains."
+    across, up = axis("Questions answered", [1], percent=True), axis("", [1], percent=True)
+    return Chart("Accuracy against coverage", note, across, up, series)
 
 
 def training_curves(evidence: Evidence) -> list[Chart]:

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from caspo.core.errors import CaspoError
 from caspo.data.rows import local_path
-from caspo.report import comparison, examples, figures, tables, verdict
+from caspo.report import comparison, confidence, examples, figures, tables, verdict
 from caspo.report.evidence import Evidence
 from caspo.report.tree import draw_tree
 from caspo.runs.run import Run
@@ -60,6 +60,7 @@ def _environment() -> Environment:
     }
     environment.globals |= {"verdict": verdict, "tables": tables, "figures": figures, "examples": examples}
     environment.globals |= {"comparison": comparison, "draw_tree": draw_tree, "training_cells": _training_cells}
+    environment.globals |= {"confidence": confidence}
     return environment
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from caspo.evaluation.metrics import wilson_interval
+from caspo.report.confidence import SERVED, Pooled, served
 from caspo.report.evidence import Change, Evidence
 
 MANY_CUT_SHORT, MOSTLY_UNKNOWN, MUCH_SURER, POORLY_CALIBRATED = 0.1, 0.5, 0.7, 0.15
@@ -64,6 +66,41 @@ def unfinished(evidence: Evidence) -> str:
     return f"This run has not finished. Its next stage is {evidence.summary['unfinished']}, and its results may change."
 
 
+def _on_abstention(answers: Pooled, bound: float) -> Iterator[str]:
+    if answers.answered is None:
+        yield f"search.max_error was not applied to {answers.strategy}, for lack of fitted confidence."
+    elif not answers.answered:
+        yield (
+            f"Under search.max_error, {answers.strategy} abstains on every test problem. "
+            "Raise it, or data.validation_size."
+        )
+    elif wilson_interval(answers.answered_error, answers.answered)[0] > bound:
+        yield (
+            f"{answers.strategy} is wrong on {answers.answered_error:.1%} of the test problems that it answers, "
+            f"clearly more than search.max_error of {bound:.1%}. The bound holds only on problems like the "
+            "validation ones."
+        )
+
+
+def _cautions_on_confidence(evidence: Evidence) -> Iterator[str]:
+    tested, on_validation = served(evidence), evidence.best["validation"]["ece"]
+    if not tested and on_validation > POORLY_CALIBRATED:
+        yield (
+            "Do not read the paper’s confidence as a probability: "
+            f"its calibration error on validation is {on_validation:.2f}."
+        )
+    if tested and tested[0].strategy != SERVED[0]:
+        yield f"The model is served by {SERVED[0]}, whose confidence was not tested. Add it to evaluate.strategies."
+    for answers in tested:
+        if answers.ece > POORLY_CALIBRATED:
+            yield (
+                f"Do not read {answers.strategy}’s confidence as a probability: its calibration error on the test "
+                f"problems is {answers.ece:.2f}, by {answers.kind} confidence."
+            )
+        if bound := evidence.run.recipe.search.max_error:
+            yield from _on_abstention(answers, bound)
+
+
 def cautions(evidence: Evidence) -> Iterator[str]:
     if "unfinished" in evidence.summary:
         yield unfinished(evidence)
@@ -90,5 +127,4 @@ def cautions(evidence: Evidence) -> Iterator[str]:
             f"{after['truncated']:.0%} of round {number}'s validation solutions did not finish. "
             "Raise evaluate.max_tokens, or look for loops."
         )
-    if after["ece"] > POORLY_CALIBRATED:
-        yield f"Do not read confidence as a probability: its calibration error on validation is {after['ece']:.2f}."
+    yield from _cautions_on_confidence(evidence)

@@ -3,6 +3,7 @@
 import yaml
 
 from caspo.core.markdown import markdown_table
+from caspo.models.calibration import CALIBRATION
 from caspo.runs.history import Round
 from caspo.runs.run import Run
 
@@ -58,7 +59,8 @@ def model_readme(run: Run, round_: Round) -> str:
         f"{public_name(run, recipe.data.train)}, by {training}. The licences of that model and those problems apply.",
         "## Results",
         f"Greedy answers to {round_.result['n']:,} validation problems. It was not trained on them, but they choose "
-        "a run's best round, so they flatter that round.",
+        "a run's best round, so they flatter that round. The calibration error is that of token "
+        f"probabilities alone. If `{CALIBRATION}` is here, CASPO answers with the fitted confidence in it instead.",
         markdown_table(["Model", "Accuracy", "95% interval", "Calibration error"], rows),
         "## Use",
         _USE,

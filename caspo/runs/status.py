@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from caspo.core.errors import CaspoError
+from caspo.runs.calibration import calibration_paths
 from caspo.runs.evaluations import evaluations
 from caspo.runs.history import best_round, ended_before, rounds_so_far, up_to
 from caspo.runs.logs import is_running, last_failure
@@ -54,6 +55,7 @@ def _paths(run: Run) -> Iterator[str]:
             break
         yield f"round-{number}/train"
         yield f"round-{number}/validate"
+    yield from calibration_paths(run)
     yield from _test_paths(run)
 
 

@@ -9,6 +9,7 @@ from huggingface_hub import ModelCard
 import caspo as api
 from caspo.inference.answering import recipe_for
 from caspo.models import folders
+from caspo.models.calibration import CALIBRATION
 from caspo.models.folders import model_identity
 from caspo.runs.history import best_round
 from caspo.runs.publishing import model_readme
@@ -54,6 +55,7 @@ def test_a_card_names_no_private_place(run, model):
 
 
 def test_push_is_private_and_sends_the_model_and_its_cards_alone(run, hub, caspo):
+    Path(run.model, CALIBRATION).write_text("fitted")
     own = {path.name: path.read_bytes() for path in Path(run.model).iterdir()}
     for name in ("MLmodel", "notes.txt", "problems.json"):
         Path(run.model, name).write_text("secret")

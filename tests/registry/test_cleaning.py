@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import caspo as api
+from caspo.models.calibration import CALIBRATION
 from caspo.models.folders import model_folder
 from caspo.runs.logs import logged
 from caspo.runs.ownership import record_recipe
@@ -100,3 +101,8 @@ def test_nothing_is_guessed_of_an_mlflow_that_cannot_be_asked(run, empty_databas
     assert (caspo("clean", "run", "--yes")[0], files()) == (2, before)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{Path('first.db').resolve()}")
     assert api.plan_cleanup("run").size
+
+
+def test_fitted_confidence_is_kept(run):
+    Path(run.model(1), CALIBRATION).write_text("fitted")
+    assert api.plan_cleanup("run").apply() and Path(run.model(1), CALIBRATION).read_text() == "fitted"

@@ -1,13 +1,15 @@
 """Runs with made-up answers, written through the store and the real pair stage."""
 
 import random
+from dataclasses import replace
 
 from caspo.core.records import Attempt, Branch, Problem, Solution, Span, Step
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
+from caspo.models.calibration import CALIBRATION
 from caspo.recipe.load import build_recipe
 from caspo.runs.evaluations import evaluations
-from caspo.runs.history import start_of, stop_reason
+from caspo.runs.history import best_round, start_of, stop_reason
 from caspo.runs.run import RECIPE_FILE, Run
 from caspo.stages.pair import pair
 from caspo.store.artifacts import Store
@@ -45,30 +47,44 @@ def _solutions(problem, usable, tag):
 
 
 def make_run(
-    folder, accuracies, tests=("held-out",), size=100, overrides=(), test_accuracies=None, tag="", validation=None
+    folder,
+    accuracies,
+    tests=("held-out",),
+    size=100,
+    overrides=(),
+    test_accuracies=None,
+    tag="",
+    validation=None,
+    fitted=None,
 ):
-    """`accuracies` has one for each round from 0; None makes a round without pairs. `tag` ends every text."""
+    """`accuracies` has one for each round from 0; None makes a round without pairs. `tag` ends every text.
+
+    With `fitted`, the best round is calibrated, and `fitted(strategy, index, attempt)` changes each of its tests.
+    """
     settings = {"name": folder.name, "model": "maker/model" + tag, "rounds": len(accuracies) - 1}
     settings |= {"pairs": {"threshold": 0.5}, "evaluate": {"strategies": ["cat"]}}
     run = Run(build_recipe(settings, overrides, "test"), Store(str(folder)))
     run.store.backend.write(RECIPE_FILE, run.recipe.model_dump_json().encode())
 
-    def publish(path, stats=None, **records):
-        with run.store.job(path, {}).drafting(seconds_spent=2) as draft:
+    def publish(path, stats=None, settings=None, **records):
+        with run.store.job(path, settings or {}).drafting(seconds_spent=2) as draft:
             draft.stats = stats or {}
             for name, items in records.items():
                 draft.write(name, items)
 
-    def publish_shards(path, name, items, stats=None):
+    def publish_shards(path, name, items, stats=None, settings=None):
         for shard in range(run.recipe.shards):
-            publish(f"{path}/shard-{shard}", stats, **{name: run.shard_of(items, shard)})
+            publish(f"{path}/shard-{shard}", stats, settings, **{name: run.shard_of(items, shard)})
 
     def attempts(name, accuracy, strategy):
         right = round(accuracy * len(sets[name]))
         return [_attempt(problem, index < right, strategy, tag) for index, problem in enumerate(sets[name])]
 
-    names = ["train", "validation", *(f"test-{name}" for name in tests)]
-    sets = {name: [Problem(f"{name}-{n}", f"What is {n} + 1?{tag}", str(n + 1)) for n in range(size)] for name in names}
+    names, rule = ["train", "validation", *(f"test-{name}" for name in tests)], run.recipe.data.rule_name
+    sets = {
+        name: [Problem(f"{name}-{n}", f"What is {n} + 1?{tag}", str(n + 1), rule=rule) for n in range(size)]
+        for name in names
+    }
     sets["validation"] = sets["validation"][:validation]
     publish("prepare", {"tests": dict.fromkeys(tests, size)}, **sets)
     for number, accuracy in enumerate(accuracies):
@@ -96,9 +112,19 @@ def make_run(
             stats |= {"start": start.number, "change": change, "accepted": interval[1] >= 0}
         stats["result"] = summarise(number, "validation", "greedy", sets["validation"], made)
         publish(f"round-{number}/validate", stats, attempts=made)
+    best = best_round(run).number
+    if fitted:
+        with run.store.job(f"round-{best}/calibrate/steps", {}).drafting() as draft:
+            (draft.folder / CALIBRATION).touch()
+            draft.stats = {"problems": size, "generated_tokens": 1000}
+        for strategy in ("greedy", "cat"):
+            publish(f"round-{best}/calibrate/{strategy}", {"generated_tokens": 100})
     for evaluation in evaluations(run):
         for index, strategy in enumerate(evaluation.strategies):
             accuracy = (test_accuracies or accuracies)[evaluation.round.number] + 0.03 * index
             made = attempts(f"test-{evaluation.benchmark}", accuracy, strategy)
-            publish_shards(evaluation.path(strategy), "attempts", made)
+            own = {"calibration": "mark"} if fitted and evaluation.round.number == best else {}
+            if own:
+                made = [replace(each, **fitted(strategy, place, each)) for place, each in enumerate(made)]
+            publish_shards(evaluation.path(strategy), "attempts", made, settings=own)
     return run

@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given, settings
@@ -12,33 +11,12 @@ from caspo.core.errors import CaspoError
 from caspo.evaluation.metrics import calibration_error
 from caspo.report import comparison, examples
 from caspo.report.charts import MOST_POINTS, axis, thinned
-from caspo.report.evidence import Evidence
-from caspo.report.page import render_report, write_report
+from caspo.report.page import write_report
 from caspo.report.tree import draw_tree
 from caspo.report.verdict import cautions, judge
-from caspo.runs.summary import run_summary
 from caspo.stages.report import report
+from tests.report.pages import Page, evidence_of
 from tests.report.runs import make_run
-
-
-class Page(HTMLParser):
-    def __init__(self, *runs):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
-        self.html = render_report([(run, run_summary(run)) for run in runs])
-        self.feed(self.html)
-        self.words = " ".join(self.text.split())
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.attributes |= {name for name, _ in attrs}
-
-    def handle_data(self, data):
-        self.text += data + " "
-
-
-def evidence_of(run):
-    return Evidence(run.recipe.name, run, run_summary(run))
 
 
 @pytest.fixture(scope="module")
