@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from caspo.calibration.plan import calibrated_strategies
 from caspo.core.plugins import names_code
 from caspo.critics.critic import critic_of
 from caspo.doctor.memory import Shape
 from caspo.doctor.speed import A800, Device, Speed, cpu
 from caspo.inference.strategies.strategy import strategy_named
 from caspo.recipe.schema import Recipe
+from caspo.runs.calibration import asks_for_calibration
 
 SOLUTION_TOKENS = 300  # where the data has no worked solutions to measure
 STEPS = 7  # of a solution
@@ -104,6 +106,15 @@ class Estimate:
         reference = recipe.train.kl_weight if recipe.online else recipe.train.dpo_weight
         yield self._training("train", tokens, bool(reference), rounds)
 
+    def _calibrating(self, solution: float) -> Cost:
+        recipe, load = self.recipe, self.load
+        fitted = min(recipe.calibrate.problems, load.train)
+        solutions = fitted * (1 + PATH_SHARE * (recipe.calibrate.paths - 1))
+        solutions += load.validation * sum(
+            _solutions_of(each, recipe) for each in calibrated_strategies(recipe).values()
+        )
+        return self._generating("calibrate", fitted + load.validation, solutions * solution)
+
     def costs(self) -> Iterator[Cost]:
         """By stage, over all rounds."""
         recipe, load = self.recipe, self.load
@@ -114,6 +125,8 @@ class Estimate:
             yield from self._rounds()
         solution = min(self.solution, recipe.evaluate.max_tokens)
         yield self._generating("validate", load.validation, load.validation * solution, recipe.rounds + 1)
+        if asks_for_calibration(recipe) and (recipe.rounds or recipe.sft.problems):
+            yield self._calibrating(solution)
         problems = sum(load.tests.values())
         solutions: float = problems if recipe.rounds else 0  # round 0's greedy answers
         for name, count in load.tests.items():

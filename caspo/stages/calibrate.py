@@ -7,6 +7,7 @@ from caspo.core.progress import say
 from caspo.core.running import run_coroutine
 from caspo.inference.abstaining import answering_settings
 from caspo.models.calibration import CALIBRATION, Calibration, Validated, parse_calibration, read_calibration
+from caspo.runs.calibration import is_calibrated
 from caspo.runs.history import best_round
 from caspo.runs.run import DECODING, Run
 from caspo.store.artifacts import Artifact, Job
@@ -55,10 +56,8 @@ def _validate(run: Run, model: Artifact, jobs: dict[str, Job], title: str) -> No
 def calibrate(run: Run) -> None:
     recipe, best = run.recipe, best_round(run).number
     model, path = run.model_artifact(best), f"round-{best}/calibrate"
-    if not model or not recipe.calibrate.problems or not recipe.confidence.fitted or recipe.engine.url:
+    if not model or not is_calibrated(run, best):
         return
-    if not run.store.peek(f"{path}/steps") and run.store.backend.keys(f"round-{best}/evaluate"):
-        return  # it was tested without fitted confidence, and those results stand
     settings = run.settings(*DECODING, "evaluate.max_tokens", "calibrate")
     job = run.job_with_model(f"{path}/steps", best, settings, [run.store.require("prepare")])
     if not job.done():
