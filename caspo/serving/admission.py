@@ -47,11 +47,7 @@ def _budget(request: ChatRequest, strategy: str, recipe: Recipe) -> dict[str, An
 def _sampling(request: ChatRequest, strategy: str) -> dict[str, Any]:
     """Greedy decoding meets any top_p and any seed."""
     if "evaluate.temperature" not in strategy_named(strategy).settings:
-        if request.temperature:
-            raise ApiError(
-                f"the strategy {strategy} does not sample. Give 0, leave it out, or choose self-consistency.",
-                "temperature",
-            )
+        # Applications send a temperature as a matter of course, and get the best answer that the strategy has.
         return {}
     for param, value in (("temperature", request.temperature), ("top_p", request.top_p)):
         if value is not None and value < LEAST:

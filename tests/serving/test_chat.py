@@ -17,11 +17,12 @@ from caspo.engines.embedded.batch import Batch
 from caspo.engines.endpoint import Endpoint
 from caspo.inference.abstaining import answering_settings
 from caspo.inference.answering import as_problems, recipe_for
-from caspo.method.fitted import Recalibration, StepModel
+from caspo.method.fitted import Recalibration
 from caspo.models.calibration import CALIBRATION, Calibration, Validated, encoded_probe
 from caspo.serving import completions
 from caspo.serving.access import listen
 from caspo.serving.replies import ABSTENTION
+from tests.calibrated import BY_SCORE_ALONE
 from tests.serving.servers import QUESTION, ask, client_of, eventually, serving
 
 SETTINGS = ("prompt={question}", "evaluate.max_tokens=40", "search.paths=2", "evaluate.samples=3")
@@ -68,7 +69,7 @@ def steps(monkeypatch):
 
 def test_the_reply_is_the_answer_that_solve_gives(server, client, http, tiny_codec):
     before = metric(http, "caspo_tokens_total", kind="generated")
-    reply = ask(client, temperature=0, n=1, user="me", stop=None, tools=[], max_tokens=4096)
+    reply = ask(client, temperature=0.7, n=1, user="me", stop=None, tools=[], max_tokens=4096)
     (solved,) = server.served.current._model.solve(as_problems([QUESTION[0]["content"]]), "cat")
     assert (reply.choices[0].message.content, reply.choices[0].finish_reason) == (solved.text, "length")
     assert [step["text"] for step in reply.caspo["steps"]] == [step["text"] for step in asdict(solved)["steps"]]
@@ -131,7 +132,6 @@ def test_greedy_text_arrives_before_the_solution_ends(client, monkeypatch):
         ({"tools": [{"type": "function"}]}, "tools:"),
         ({"response_format": {"type": "json_object"}}, "response_format:"),
         ({"overrides": ["engine.url=x"]}, "overrides:"),
-        ({"temperature": 0.7}, "temperature: the strategy cat does not sample"),
         ({"temperature": 1e-45, "strategy": "deepconf"}, "temperature: .* at least"),
         ({"strategy": "examples/strategy.py:best"}, "strategy: choose from"),
         ({"strategy": "avg@999999"}, "strategy: choose from"),
@@ -260,7 +260,7 @@ def bounded(tiny_model, tiny_codec, tmp_path_factory):
     settings = answering_settings("greedy", recipe_for(str(folder), SETTINGS))
     greedy = Validated(settings=settings, recalibration=Recalibration(), outcomes=[(0.999, True)] * 60)
     probe = encoded_probe([0.0] * len(tiny_codec.tokenizer))
-    calibration = Calibration(probe=probe, steps=StepModel([0] * 4, 0), strategies={"greedy": greedy})
+    calibration = Calibration(probe=probe, steps=BY_SCORE_ALONE, whole=BY_SCORE_ALONE, strategies={"greedy": greedy})
     (folder / CALIBRATION).write_text(calibration.model_dump_json())
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CASPO_API_KEY", "secret")
