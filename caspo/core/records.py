@@ -1,6 +1,7 @@
 """The records that stages exchange. Token ids are the truth; text is only their rendering."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -77,6 +78,11 @@ class Trace:
     def __add__(self, other: "Trace") -> "Trace":
         return Trace(**{name: column + getattr(other, name) for name, column in vars(self).items()})
 
+    def extend(self, more: "Trace") -> None:
+        """In place, for a long trace that grows in many small parts."""
+        for name, column in vars(self).items():
+            column += getattr(more, name)
+
     def fork(self, position: int) -> "Trace":
         """The trace up to `position`, with the runner-up taken there instead."""
         at = self[position : position + 1]
@@ -105,7 +111,7 @@ class Step:
     correction: Span | None = None
 
 
-def text_of(steps: list[Step]) -> str:
+def text_of(steps: Iterable[Step]) -> str:
     return "".join(step.text for step in steps)
 
 

@@ -4,9 +4,11 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from caspo.core.records import Step, Trace
 from caspo.method.fitted import StepModel
+from caspo.method.path import Steps, Taken
 from caspo.recipe.schema import ConfidenceSettings
 
 KEPT_BY_SEARCH = 0.95  # the share of right solutions that an `auto` threshold leaves unpruned
@@ -35,31 +37,38 @@ def measure_steps(
     return [Step(text, part.token_ids, fmean(part.entropies), aggregate(part)) for text, part in parts]
 
 
-def wording(step: Step) -> str:
-    """A step's text without its spacing: steps with the same wording are the same step."""
-    return "".join(step.text.split())
+class _Sums(NamedTuple):
+    steps: int = 0
+    log_confidence: float = 0.0
+    tokens: int = 0
+    entropy: float = 0.0
 
 
-def distinct(steps: Iterable[Step]) -> list[Step]:
+def _add_if_new(sums: _Sums, taken: Taken) -> _Sums:
     """A repeated step is always confident, so only its first occurrence counts."""
-    first: dict[str, Step] = {}
-    for step in steps:
-        first.setdefault(wording(step), step)
-    return list(first.values())
+    if taken.gaps:
+        return sums
+    step, tokens = taken.step, len(taken.step.token_ids)
+    log_confidence = sums.log_confidence + math.log(step.confidence)
+    return _Sums(sums.steps + 1, log_confidence, sums.tokens + tokens, sums.entropy + tokens * step.entropy)
+
+
+def _sums(steps: Sequence[Step]) -> _Sums:
+    return Steps.of(steps).total(_add_if_new, _Sums())
 
 
 def path_confidence(steps: Sequence[Step], settings: ConfidenceSettings) -> float:
     """Equation 3, the product over steps; or Appendix C, from the mean entropy of all their tokens."""
-    steps = distinct(steps)
-    if settings.path == "product" or not steps:
-        return _exp(sum(math.log(step.confidence) for step in steps))
-    return _exp(-fmean([step.entropy for step in steps], [len(step.token_ids) for step in steps]))
+    sums = _sums(steps)
+    return _exp(sums.log_confidence if settings.path == "product" or not steps else -sums.entropy / sums.tokens)
 
 
 def confidence_per_step(steps: Sequence[Step], settings: ConfidenceSettings) -> float:
     """What Equation 4 compares with τ. Taking the root allows for depth: a long product is always small."""
-    depth = len(distinct(steps)) if settings.path == "product" else 1
-    return float(path_confidence(steps, settings) ** (1 / max(depth, 1)))
+    if settings.path != "product":
+        return path_confidence(steps, settings)
+    sums = _sums(steps)
+    return _exp(sums.log_confidence / max(sums.steps, 1))
 
 
 def least_certain(trace: Trace, span: slice) -> int:
@@ -76,8 +85,8 @@ def quantile(values: Iterable[float], share: float) -> float:
 def fit_search_threshold(right_solutions: Iterable[Sequence[Step]], settings: ConfidenceSettings) -> float:
     """The highest τ that would prune few of these solutions at any depth."""
     lowest = [
-        min(confidence_per_step(steps[:depth], settings) for depth in range(1, len(steps) + 1))
-        for steps in right_solutions
+        min(confidence_per_step(steps.first(depth), settings) for depth in range(1, len(steps) + 1))
+        for steps in map(Steps.of, right_solutions)
         if steps
     ]
     return quantile(lowest, 1 - KEPT_BY_SEARCH)

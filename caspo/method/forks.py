@@ -10,7 +10,7 @@ it is not forked after that step, since every such fork would keep it.
 
 import heapq
 import math
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from caspo.core.records import Trace
@@ -48,15 +48,19 @@ def closest_call(solution: Graded, min_odds: float) -> Fork | None:
     return fork if fork.odds >= min_odds else None
 
 
+def _likeliest(count: int, forks: Iterable[Fork]) -> list[Fork]:
+    return heapq.nlargest(count, forks, key=lambda each: each.odds)
+
+
 async def mend(wrong: Graded, finish: Callable[[Trace], Awaitable[Graded]], limit: int) -> list[tuple[Fork, Graded]]:
     """The forks tried, likeliest first, of which only the last can be right. A wrong fork may be forked in turn."""
     tried: list[tuple[Fork, Graded]] = []
-    waiting = list(forks_of(wrong))
+    waiting = _likeliest(limit, forks_of(wrong))
     while waiting and len(tried) < limit:
-        fork, *waiting = heapq.nlargest(limit, waiting, key=lambda each: each.odds)
+        fork, *waiting = _likeliest(limit, waiting)
         outcome = await finish(fork.opening)
         tried.append((fork, outcome))
         if outcome.right:
             break
-        waiting += forks_of(outcome, fork.position + 1, fork.odds)
+        waiting += _likeliest(limit, forks_of(outcome, fork.position + 1, fork.odds))
     return tried

@@ -1,14 +1,20 @@
 """Finds repetition, which entropy mistakes for confidence."""
 
-from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from caspo.core.records import Step
-from caspo.method.confidence import wording
+from caspo.method.path import Steps, Taken
 
 REPEATS = 3
 SHORTEST_STEP = 8  # characters; "So:" may come any number of times
 SHORTEST_RUN = 64  # tokens; a number may hold a long run of one digit
+NEARBY = 16  # steps; in long thinking, "Let me check that." may come any number of times, far apart
+
+
+class _Repetition(NamedTuple):
+    looping: bool = False
+    stale: int = 0  # how many of the latest steps have each come `REPEATS` times
 
 
 def _ends_in_a_cycle(tokens: list[int]) -> bool:
@@ -19,6 +25,13 @@ def _ends_in_a_cycle(tokens: list[int]) -> bool:
     return False
 
 
+def _add(so_far: _Repetition, taken: Taken) -> _Repetition:
+    repeated = len(taken.gaps) >= REPEATS - 1
+    stale = so_far.stale + 1 if repeated else 0
+    in_a_loop = repeated and len(taken.wording) >= SHORTEST_STEP and (taken.gaps[-1] < NEARBY or stale >= NEARBY)
+    return _Repetition(so_far.looping or in_a_loop or _ends_in_a_cycle(taken.step.token_ids), stale)
+
+
 def is_looping(steps: Sequence[Step]) -> bool:
-    counts = Counter(text for text in map(wording, steps) if len(text) >= SHORTEST_STEP)
-    return max(counts.values(), default=0) >= REPEATS or any(_ends_in_a_cycle(step.token_ids) for step in steps)
+    """A step keeps coming back at short intervals, or a long run of steps does, or the tokens within one do."""
+    return Steps.of(steps).total(_add, _Repetition()).looping

@@ -44,23 +44,23 @@ def _tail(solution: Solution, index: int) -> list[int]:
 
 def distinct_steps(solutions: Iterable[Solution]) -> Iterator[tuple[Solution, int]]:
     """Each step once, however many of a problem's samples took it after the same prefix."""
-    problem, seen = None, set[tuple[int, ...]]()
+    problem, seen = None, dict[tuple[int, ...], int]()  # numbers each step, by the one before it and its tokens
     for solution in solutions:
         if solution.problem_id != problem:
-            problem, seen = solution.problem_id, set()
-        path: tuple[int, ...] = ()
+            problem, seen = solution.problem_id, {}
+        number = -1
         for index, step in enumerate(solution.steps):
-            path += tuple(step.token_ids)
-            if path not in seen:
-                seen.add(path)
+            if (key := (number, *step.token_ids)) not in seen:
+                seen[key] = len(seen)
                 yield solution, index
+            number = seen[key]
 
 
 def build_pairs(
     solutions: Iterable[Solution],
     threshold: float | None,
     settings: PairSettings,
-    max_length: int,
+    max_length: float,
     outcomes: Counter[str],
 ) -> Iterator[Pair]:
     """Counts how many distinct steps had each outcome. A problem's solutions must be adjacent."""
