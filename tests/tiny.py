@@ -35,7 +35,7 @@ def tokenizer():
 
 def make_model(folder, kind="llama", seed=0, **changes):
     import torch
-    from transformers import AutoConfig, AutoModelForCausalLM
+    from transformers import AutoConfig, AutoModelForCausalLM, GenerationConfig
 
     shape = {
         "vocab_size": len(tokenizer()),
@@ -52,6 +52,7 @@ def make_model(folder, kind="llama", seed=0, **changes):
     }
     torch.manual_seed(seed)
     AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **shape | changes)).save_pretrained(folder)
+    GenerationConfig(eos_token_id=[EOS, EOT]).save_pretrained(folder)  # as an instruction-tuned model's
     tokenizer().save_pretrained(folder)
     return folder
 

@@ -2,13 +2,17 @@
 
 import json
 import re
+import shutil
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from caspo.core.errors import CaspoError
+from caspo.core.progress import say
+from caspo.models import adapters
 from caspo.models.best_round import best_model, stored_recipe
 from caspo.models.calibration import CALIBRATION, Calibration, parse_calibration
+from caspo.models.companions import LICENCES, TOKENIZER
 from caspo.models.marks import sampled_digest
 from caspo.models.settings import own_settings
 from caspo.store.artifacts import Store
@@ -81,7 +85,7 @@ def _from_hub(model: str, weights: bool) -> Path:
     from huggingface_hub import snapshot_download
 
     name, _, revision = model.partition("@")
-    patterns = [pattern for pattern in _FILES if _wanted(pattern, weights)]
+    patterns = [pattern for pattern in (*_FILES, *TOKENIZER, *LICENCES) if _wanted(pattern, weights)]
     try:
         return Path(
             snapshot_download(name, revision=revision or None, allow_patterns=patterns, ignore_patterns=["*/*"])
@@ -93,32 +97,78 @@ def _from_hub(model: str, weights: bool) -> Path:
         ) from error
 
 
+def _fetched(place: str, on_the_hub: bool, weights: bool) -> Path:
+    return (_from_hub if on_the_hub else _from_store)(place, weights)
+
+
+def _checked(folder: Path, place: str, weights: bool) -> Path:
+    if not (folder / "config.json").is_file():
+        raise CaspoError(f"{place} has no config.json. Give a model's folder, or a run's.")
+    if weights and not any(folder.glob("*.safetensors")):
+        raise CaspoError(f"{place} has no .safetensors weights. Pickled weights are not loaded: convert them.")
+    return folder
+
+
+def _base_of(adapter: str) -> tuple[str, bool]:
+    """Its place, and whether that is on the hub."""
+    folder, local = _fetched(adapter, not is_stored(adapter), False), is_stored(adapter) and "://" not in adapter
+    base, on_the_hub = adapters.base_of(folder, adapter, local)
+    if adapters.is_adapter(_fetched(base, on_the_hub, False)):
+        raise CaspoError(f"The base of {adapter}, {base}, is an adapter too. Merge that one first.")
+    return base, on_the_hub
+
+
+def _merged(adapter: str, folder: Path, weights: bool) -> Path:
+    """It is made once, and kept in the local cache."""
+    from caspo.store.s3 import local_cache
+
+    base, on_the_hub = _base_of(adapter)
+    store = local_cache()
+    with store.filling(["merged", model_identity(adapter), weights]) as entry:
+        merged, draft = entry / "files" / "merged", entry / "files" / "draft"
+        if not merged.is_dir():
+            base_folder = _checked(_fetched(base, on_the_hub, weights), base, weights)
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            if weights:
+                say(f"Merging {adapter} into a copy of {base}, in {merged}")
+                store.make_room(2 * sum(file.stat().st_size for file in base_folder.glob("*.safetensors")))
+                adapters.merge(folder, base_folder, adapter, draft)
+            else:
+                adapters.describe(folder, base_folder, draft)
+            draft.rename(merged)
+    return merged
+
+
 def model_folder(model: str, weights: bool = True) -> Path:
     """Without `weights`, the configuration and tokenizer alone are fetched."""
     model = located(model)
-    folder = (_from_store if is_stored(model) else _from_hub)(model, weights)
-    if not (folder / "config.json").is_file():
-        raise CaspoError(f"{model} has no config.json. Give a model's folder, or a run's.")
-    if weights and not any(folder.glob("*.safetensors")):
-        raise CaspoError(f"{model} has no .safetensors weights. Pickled weights are not loaded: convert them.")
-    return folder
+    folder = _fetched(model, not is_stored(model), weights)
+    return _merged(model, folder, weights) if adapters.is_adapter(folder) else _checked(folder, model, weights)
+
+
+def _identity(place: str, on_the_hub: bool) -> tuple[str, bool]:
+    """That of the files at this place, and whether they are an adapter."""
+    if place.startswith("s3://"):
+        from caspo.store.s3 import S3Backend
+
+        versions = S3Backend(place).versions()
+        counted = (name for name in versions if name not in _ADDED_LATER and any(map(Path(name).match, _FILES)))
+        return digest_of({name: versions[name] for name in counted}), adapters.ADAPTER_CONFIG in versions
+    folder = _fetched(place, on_the_hub, weights=False)
+    if not (is_adapter := adapters.is_adapter(folder)):
+        _checked(folder, place, weights=False)
+    if on_the_hub:
+        return f"{place.partition('@')[0]}@{folder.name}", is_adapter  # the hub names a snapshot after its commit
+    files = (path for pattern in _FILES for path in folder.glob(pattern))
+    return sampled_digest(sorted(path for path in files if path.name not in _ADDED_LATER)), is_adapter
 
 
 def model_identity(model: str) -> str:
     """Changes when the model does. Large local files are sampled throughout, to keep a resumed run quick."""
     model = located(model)
-    if model.startswith("s3://"):
-        from caspo.store.s3 import S3Backend
-
-        versions = S3Backend(model).versions().items()
-        return digest_of(
-            {name: mark for name, mark in versions if name not in _ADDED_LATER and any(map(Path(name).match, _FILES))}
-        )
-    folder = model_folder(model, weights=False)
-    if not is_stored(model):
-        return f"{model.partition('@')[0]}@{folder.name}"  # the hub names a snapshot after its commit
-    files = (path for pattern in _FILES for path in folder.glob(pattern))
-    return sampled_digest(sorted(path for path in files if path.name not in _ADDED_LATER))
+    identity, is_adapter = _identity(model, not is_stored(model))
+    return f"{identity}+{_identity(*_base_of(model))[0]}" if is_adapter else identity
 
 
 def _file_at(place: str, name: str, from_the_hub: bool) -> bytes | None:

@@ -1,16 +1,16 @@
 """Saves trained weights as a plain transformers folder."""
 
-import shutil
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from caspo.core.errors import CaspoError
+from caspo.models.codec import Codec
+from caspo.models.companions import copy_companions
+from caspo.models.ends import list_ends
 from caspo.recipe.schema import TrainSettings
 from caspo.training.weights import load_trainable, lora_config
-
-_TOKENIZER_FILES = ["tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.jinja"]
 
 
 def save_model(start: Path, weights: dict[str, Tensor], settings: TrainSettings, out: Path) -> None:
@@ -26,6 +26,6 @@ def save_model(start: Path, weights: dict[str, Tensor], settings: TrainSettings,
     if unknown := model.load_state_dict(weights, strict=False).unexpected_keys:
         raise RuntimeError(f"trained weights have no place in the model: {unknown[:3]}")
     (model.merge_and_unload() if lora_config(settings, start) else model).save_pretrained(out)
-    # Copied, not saved again, so that the engines' own versions of transformers read them as they did the original.
-    for path in {path for pattern in _TOKENIZER_FILES for path in start.glob(pattern)}:
-        shutil.copyfile(path, out / path.name)
+    copy_companions(start, out)
+    codec = Codec(start)
+    list_ends(out, codec.end_id, codec.end_ids)
