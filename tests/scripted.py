@@ -16,7 +16,7 @@ class ScriptedEngine:
 
     def __init__(self, codec, prompt_ids, solutions, entropy=None):
         self.codec, self.prompt_ids, self.entropy = codec, prompt_ids, entropy or (lambda text: 0)
-        self.solutions = {(*codec.encode(text), codec.end_id): weight for text, weight in solutions.items()}
+        self.solutions = {(*codec.encode_turn(text), *codec.ending): weight for text, weight in solutions.items()}
         self.requests, self.generated = [], 0
 
     def _next(self, ids):
@@ -25,7 +25,8 @@ class ScriptedEngine:
             if solution[: len(ids)] == tuple(ids) and len(solution) > len(ids):
                 weights[solution[len(ids)]] = weights.get(solution[len(ids)], 0) + weight
         weights = weights or {self.codec.end_id: 1}
-        return {token: weight / sum(weights.values()) for token, weight in weights.items()} | {0: 1e-9, 2: 1e-10}
+        chances = {token: weight / sum(weights.values()) for token, weight in weights.items()}
+        return chances | {token: chance for token, chance in ((0, 1e-9), (2, 1e-10)) if token not in chances}
 
     async def generate(self, request):
         self.requests.append(request)
@@ -55,6 +56,6 @@ def scripted_solver(codec, solutions, *overrides, answer="7", entropy=None, max_
 
 
 def solution_of(solver, text, ended=True):
-    ids = solver.codec.encode(text) + [solver.codec.end_id] * ended
+    ids = solver.codec.encode_turn(text) + [solver.codec.end_id] * ended
     steps = solver.steps(Trace(ids, *([value] * len(ids) for value in (0.1, -0.1, 5, -3.0))))
     return Solution("p", 0, solver.prompt_ids, steps, "end" if ended else "length", None, solver.is_right(ids))

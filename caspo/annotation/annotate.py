@@ -11,6 +11,7 @@ from caspo.core.errors import CaspoError
 from caspo.core.progress import progress
 from caspo.core.records import Branch, Problem, Solution, Step
 from caspo.core.running import run_coroutine
+from caspo.core.thinking import TAG
 from caspo.critics.critic import critic_of, reviews_by
 from caspo.critics.desk import Desk
 from caspo.critics.judge import JudgeReply
@@ -23,7 +24,7 @@ from caspo.method.confidence import measure_steps
 from caspo.method.steps import split
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
-from caspo.models.prompting import chat_of
+from caspo.models.prompting import prompt_of
 from caspo.recipe.schema import Recipe, StepSettings
 from caspo.stages.checks import check_critic
 
@@ -68,18 +69,28 @@ class Annotated:
 def tokenize(work: list[str] | str, codec: Codec, settings: StepSettings) -> tuple[list[int], list[slice]]:
     """The ids of the whole solution, and each step's slice of them."""
     if isinstance(work, str):
-        ids = codec.encode(work)
+        ids = codec.encode_turn(work)
         return ids, split(codec.pieces(ids), settings)
     texts = [
         step if step[-1].isspace() or after[0].isspace() else step + settings.separator
         for step, after in pairwise([*work, " "])
     ]
     text = "".join(texts)
-    encoding = codec.tokenizer(text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True)
+    ids, offsets = codec.tokens_of_turn(text)
     # A token across a boundary, such as " The", goes to the step that has its first visible character.
-    starts = [end - len(text[start:end].lstrip() or text[start:end]) for start, end in encoding["offset_mapping"]]
+    starts = [end - len(text[start:end].lstrip() or text[start:end]) for start, end in offsets]
     cuts = [bisect_left(starts, end) for end in accumulate(map(len, texts[:-1]), initial=0)]
-    return list(encoding["input_ids"]), [slice(*cut) for cut in pairwise([*cuts, len(starts)])]
+    return ids, [slice(*cut) for cut in pairwise([*cuts, len(starts)])]
+
+
+def _after_the_prompt(work: list[str] | str, opened: str) -> tuple[list[str] | str, str]:
+    """The solution less any tag that its prompt has `opened` already, and that tag if the solution has thinking."""
+    first, *others = [work] if isinstance(work, str) else work
+    if not opened or not TAG.search("".join(work)):
+        return work, ""
+    if first.lstrip().startswith(opened.strip()):
+        first = first.lstrip().removeprefix(opened.strip()).lstrip() or first
+    return first if isinstance(work, str) else [first, *others], opened
 
 
 def _scored(entries: list[Entry], recipe: Recipe, codec: Codec) -> Iterator[Annotated]:
@@ -91,9 +102,10 @@ def _scored(entries: list[Entry], recipe: Recipe, codec: Codec) -> Iterator[Anno
         with progress("annotate", len(entries)) as advance:
             for number, entry in enumerate(entries):
                 problem, rule = entry.problem, rule_named(entry.problem.rule)
-                prompt_ids = codec.chat_ids(chat_of(recipe, problem))
-                ids, spans = tokenize(entry.work, codec, recipe.steps)
-                pieces = codec.pieces(ids)
+                prompt_ids = prompt_of(codec, recipe, problem)
+                work, opened = _after_the_prompt(entry.work, codec.opened_by(prompt_ids))
+                ids, spans = tokenize(work, codec, recipe.steps)
+                pieces = codec.pieces(ids, opened=opened)
                 answer = rule.extract("".join(pieces))
                 right = entry.can_be_graded and is_correct(problem, "".join(pieces), recipe.data)
                 steps, error = [], None

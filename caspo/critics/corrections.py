@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from itertools import dropwhile
 
-from caspo.core.records import Problem, Solution, Span, text_of
-from caspo.critics.protocol import written_step
+from caspo.core.records import Problem, Solution, Span
+from caspo.core.thinking import after_thinking, is_thinking, untagged
 from caspo.critics.verdicts import without_thinking
+from caspo.critics.written import Slot, written_step
 from caspo.grading import last_boxed, rule_named
 from caspo.grading.arithmetic import numbers
 from caspo.grading.problems import has_false_calculation, is_boxed
@@ -95,7 +96,8 @@ def correction_in(
     reply: str, problem: Problem, solution: Solution, index: int, codec: Codec, settings: StepSettings
 ) -> Span | str:
     """The reply's replacement for the step at `index`, or the reason why it has none that could be used."""
-    earlier, replaced = text_of(solution.steps[:index]), solution.steps[index].text
+    slot = Slot.of(solution, index, codec)
+    earlier, replaced = untagged(slot.earlier), untagged(slot.replaced)
     asked = " ".join(turn["content"] for turn in problem.messages)
     if is_boxed(problem):
         text = cleaned(reply, asked, earlier, replaced, codec, settings)
@@ -111,7 +113,7 @@ def correction_in(
     if text.split() == replaced.split():
         return "it repeats the wrong step"
     if not is_boxed(problem):  # only its place shows that a step is the last, and `finished` grades the outcome
-        return written_step(text, has_ended(codec, solution.steps[index].token_ids), codec, settings)
+        return written_step(text, has_ended(codec, solution.steps[index].token_ids), codec, settings, slot)
     if has_false_calculation(problem, text):
         return "it has a false calculation"
     last = last_boxed(text) is not None
@@ -120,7 +122,8 @@ def correction_in(
     # The judge has seen the answer. Copied in with no working, it would pass any check and teach the policy to guess.
     if numbers(text) in map(numbers, problem.answers) and not numbers(text) <= numbers(asked + " " + earlier):
         return "it gives the answer with no working"
-    return written_step(text, last, codec, settings)
+    # A box in the thinking is a draft, from which the policy goes on to its reply.
+    return written_step(text, last and not is_thinking(slot.earlier + slot.replaced), codec, settings, slot)
 
 
 async def finished(solver: Solver, solution: Solution, index: int, correction: Span) -> Span | str:
@@ -129,6 +132,6 @@ async def finished(solver: Solver, solution: Solution, index: int, correction: S
     tail = [] if has_ended(solver.codec, begun) else (await solver.sample(begun)).trace.token_ids
     if not solver.is_right(begun + tail):
         return "the policy did not reach the right answer from it"
-    if has_false_calculation(solver.problem, solver.codec.decode(tail)):
+    if has_false_calculation(solver.problem, after_thinking(solver.codec.decode(tail))):
         return "the policy went on from it with a false calculation"
     return replace(correction, tail_ids=tail)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Literal, get_args
 
 from caspo.core.records import Label, Messages, Problem, Solution, Span, text_of
+from caspo.core.thinking import TAG, closed, is_thinking, untagged
 from caspo.critics.corrections import correction_in, finished
 from caspo.critics.protocol import Verdicts
 from caspo.critics.verdicts import verdict_in_text, verdict_in_tokens
@@ -35,6 +36,7 @@ _CORRECT = (
 _CUE = "Verdict:"
 _VERDICT_TOKENS = 8  # maths models write \boxed{\text{ before the word, whatever they are asked
 _NO_ROOM = "the prompt does not fit in the judge's context"
+_CUT_OFF = "it was cut off at critic.judge.max_tokens"
 
 Subject = Literal["step", "alternative", "correction"]
 
@@ -58,6 +60,7 @@ class _Opinion:
     text: str
     verdict: Label
     probability: float | None = None
+    note: str | None = None
 
 
 def _quote(text: str) -> str:
@@ -92,8 +95,8 @@ class JudgeLabeller:
                 "Conversation before the problem": self._conversation,
                 "Problem": self.problem.question,
                 "Reference": reference,
-                "Earlier steps": earlier or "(none)",
-                "New step": step,
+                "Earlier steps": untagged(earlier) or "(none)",
+                "New step": untagged(step),
             }
             material = "".join(
                 f"{title}:\n{_quote(text)}\n\n" for title, text in sections.items() if text or title == "New step"
@@ -111,10 +114,13 @@ class JudgeLabeller:
             if reply is None:
                 continue
             # However the reasoning ended, even cut off, the tokens after the cue show what the judge makes of it.
-            begun = f"{reply.text}\n\n{_CUE}".lstrip()
+            # The cue comes after any thinking, so that what follows it is said and not merely thought.
+            begun = f"{closed(reply.text)}\n\n{_CUE}".lstrip()
             choices = await self.chat.continue_reply(messages, begun, _VERDICT_TOKENS, stop=("correct", "wrong"))
             if not (choices or writes):
                 continue
+            if reply.cut_off and not choices and not TAG.search(reply.text):  # a server's template may have opened one
+                return _Opinion(reply.text, "unknown", note=f"{_CUT_OFF}, and may be all thinking")
             text = begun + "".join(choice.text for choice in choices) if choices else reply.text
             if not (found := verdict_in_tokens(choices)):
                 return _Opinion(text, read(text))
@@ -149,6 +155,8 @@ class JudgeLabeller:
         if verdict == "unknown" or not ((rule.boxed and has_last_box) or has_ended(self.codec, step.token_ids)):
             return verdict
         text = text_of(solution.steps[:index]) + step.text
+        if is_thinking(text) and not has_ended(self.codec, step.token_ids):  # a box there is only a draft
+            return verdict
         if is_correct(problem, text, self.recipe.data):
             return verdict if has_false_calculation(problem, step.text) else "correct"
         # A user's solution may be unfinished, so a missing answer is not held against its last step.
@@ -162,7 +170,7 @@ class JudgeLabeller:
             keep("", verdict="unknown", note=_NO_ROOM)
             return "unknown", "unknown"
         label = self._by_the_grade(opinion.verdict, solution, index, step)
-        note = None if label == opinion.verdict else "the graded answer overrules it"
+        note = opinion.note if label == opinion.verdict else "the graded answer overrules it"
         keep(opinion.text, verdict=opinion.verdict, probability=opinion.probability, note=note)
         return label, opinion.verdict
 
@@ -190,7 +198,7 @@ class JudgeLabeller:
             keep("", note=_NO_ROOM)
             return None
         if reply.cut_off:  # it may be all thinking, which the chat template opened and the judge never closed
-            keep(reply.text, note="it was cut off at critic.judge.max_tokens")
+            keep(reply.text, note=_CUT_OFF)
             return None
         found = correction_in(reply.text, self.problem, solution, index, self.codec, self.recipe.steps)
         keep(reply.text, note=found if isinstance(found, str) else None)

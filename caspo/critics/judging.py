@@ -23,8 +23,14 @@ class JudgeCritic(Critic):
     spends_tokens = uses_policy = keeps_replies = True
     remedy = "Read its replies, in the critique stage's replies.parquet; try a larger judge or critic.judge.max_tokens"
 
+    def check(self) -> None:
+        judge = self.recipe.critic.judge
+        if judge.chat_template_kwargs and not judge.url:
+            codec = Codec(model_folder(judge.model, weights=False))
+            codec.check_options(judge.chat_template_kwargs, "critic.judge.chat_template_kwargs")
+
     def fingerprint(self) -> dict[str, Any]:
-        keys = ["model", "max_tokens", "engine.dtype", "engine.context_length"]
+        keys = ["model", "max_tokens", "engine.dtype", "engine.context_length", "chat_template_kwargs"]
         if not self.recipe.critic.judge.reasoning:  # a stage that does not name this had a judge that reasons
             keys.append("reasoning")
         return self.recipe.values(*(f"critic.judge.{key}" for key in keys))
@@ -58,7 +64,7 @@ class JudgeCritic(Critic):
         else:
             codec = Codec(model_folder(judge.model))
             async with desk.open_engine(codec, judge.engine, "judge") as engine:
-                yield EngineChat(engine, codec)
+                yield EngineChat(engine, codec, judge.chat_template_kwargs)
 
     async def _confirmed(
         self, desk: Desk, judged: list[tuple[JudgeLabeller, list[Solution]]], title: str

@@ -12,6 +12,7 @@ from pydantic import Field, PositiveInt
 
 from caspo.core.errors import CaspoError
 from caspo.core.progress import progress
+from caspo.core.thinking import untagged
 from caspo.critics.cases import Case
 from caspo.critics.critic import OwnModel
 from caspo.critics.text import TextCritic
@@ -57,7 +58,7 @@ class Qwen:
         turns = [{"role": "system", "content": self.SYSTEM}, {"role": "user", "content": case.problem.question}]
         ids, positions = self.codec.chat_ids(turns), []
         for step in case.steps:
-            ids += [*self.codec.encode(step.strip()), tag]
+            ids += [*self.codec.encode(untagged(step).strip()), tag]
             positions.append(len(ids) - 1)
         return ids, positions
 
@@ -75,7 +76,7 @@ class MathShepherd:
     def mark(self, case: Case) -> Marked:
         text, ends = case.problem.question, list[int]()
         for number, step in enumerate(case.steps, 1):
-            unnumbered = re.sub(r"^Step \d+:\s*", "", step.strip())
+            unnumbered = re.sub(r"^Step \d+:\s*", "", untagged(step).strip())
             text += ("\n" if ends else " ") + f"Step {number}: {unnumbered} ки"
             ends.append(len(text) - 1)
         encoding = self.codec.tokenizer(text, split_special_tokens=True, verbose=False)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from caspo.core.records import Label, Solution, Span
-from caspo.models.codec import Codec
-from caspo.recipe.schema import StepSettings
 
 
 @dataclass(frozen=True)
@@ -23,16 +21,6 @@ class Labeller(Protocol):
     async def check(self, solution: Solution, index: int, step: Span) -> Label:
         """The label that `step` would get in place of the solution's step at `index`."""
         ...
-
-
-def written_step(text: str, last: bool, codec: Codec, settings: StepSettings) -> Span:
-    """A correction that the policy did not sample. Only one that ends the solution ends in the end token."""
-    if last:
-        return Span(text, [*codec.encode(text), codec.end_id])
-    text += settings.separator
-    # Followed by a word, the separator is tokenized as it is inside a solution.
-    inside, alone = codec.encode(text + "So"), codec.encode(text)
-    return Span(text, inside[:-1] if codec.decode(inside[:-1]) == text else alone)
 
 
 async def review(labeller: Labeller, solution: Solution, check_alternatives: bool) -> Solution:

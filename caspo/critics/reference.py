@@ -6,15 +6,16 @@ from dataclasses import replace
 from caspo.core.records import Label, Problem, Solution, Span
 from caspo.critics.critic import Critic, Reviews
 from caspo.critics.desk import Desk, Group
-from caspo.critics.protocol import Labeller, Verdicts, written_step
+from caspo.critics.protocol import Labeller, Verdicts
+from caspo.critics.written import Slot, written_step
 from caspo.grading import rule_named
 from caspo.grading.problems import is_boxed
 from caspo.grading.reference import Reference
-from caspo.grading.worked_solutions import worked_solution
 from caspo.method.prefixes import common_length
 from caspo.method.steps import split
 from caspo.models.codec import Codec
-from caspo.recipe.schema import StepSettings
+from caspo.models.thinking import worked_solution_ids
+from caspo.recipe.schema import Recipe, StepSettings
 
 
 class ReferenceLabeller:
@@ -31,10 +32,11 @@ class ReferenceLabeller:
         line, lines = self.reference.next_line(texts[: len(labels) - 1]), self.reference.lines
         if line is None or not self.reference.calculations:
             return Verdicts(labels)
-        correction, *rest = (
-            written_step(lines[index], index == len(lines) - 1, self.codec, self.settings)
-            for index in range(line, len(lines))
-        )
+        slot, written = Slot.of(solution, len(labels) - 1, self.codec), []
+        for index in range(line, len(lines)):
+            written.append(written_step(lines[index], index == len(lines) - 1, self.codec, self.settings, slot))
+            slot = slot.after(written[-1])
+        correction, *rest = written
         return Verdicts(labels, replace(correction, tail_ids=[token for step in rest for token in step.token_ids]))
 
     async def check(self, solution: Solution, index: int, step: Span) -> Label:
@@ -45,11 +47,11 @@ class ReferenceLabeller:
 class VerbatimLabeller:
     """For tasks without calculations to check: a wrong solution goes wrong where it leaves the worked one."""
 
-    def __init__(self, problem: Problem, codec: Codec, settings: StepSettings) -> None:
+    def __init__(self, problem: Problem, prompt_ids: list[int], codec: Codec, recipe: Recipe) -> None:
         self.steps: list[Span] = []
         if problem.solution:
-            ids = [*codec.encode(worked_solution(problem, settings.separator)), codec.end_id]
-            pieces = codec.pieces(ids)
+            ids, settings = worked_solution_ids(problem, prompt_ids, codec, recipe), recipe.steps
+            pieces = codec.pieces(ids, opened=codec.opened_by(prompt_ids))
             self.steps = [Span("".join(pieces[span]), ids[span], ids[span.stop :]) for span in split(pieces, settings)]
 
     async def label(self, solution: Solution) -> Verdicts:
@@ -84,8 +86,9 @@ class ReferenceCritic(Critic):
         )
 
     async def review(self, desk: Desk, groups: list[Group], title: str) -> Reviews:
-        def labeller(problem: Problem, _: list[Solution]) -> Labeller:
-            kind = ReferenceLabeller if is_boxed(problem) else VerbatimLabeller
-            return kind(problem, desk.codec, self.recipe.steps)
+        def labeller(problem: Problem, solutions: list[Solution]) -> Labeller:
+            if is_boxed(problem):
+                return ReferenceLabeller(problem, desk.codec, self.recipe.steps)
+            return VerbatimLabeller(problem, solutions[0].prompt_ids, desk.codec, self.recipe)
 
         return Reviews(await desk.label(groups, labeller, self.recipe.engine.capacity, title))

@@ -14,8 +14,8 @@ from caspo.core.records import Problem, Solution, Span
 from caspo.critics.cases import Case, Opinion, opinion_in
 from caspo.critics.critic import Critic, Reviews
 from caspo.critics.desk import Desk, Group
-from caspo.critics.protocol import written_step
 from caspo.critics.resampling import resampled, uncorrected_step, with_step
+from caspo.critics.written import Slot, written_step
 from caspo.inference.policy import has_ended, is_right
 from caspo.method.steps import split
 from caspo.recipe.schema import Recipe
@@ -40,12 +40,12 @@ def _texts(solution: Solution, end: int | None) -> tuple[str, ...]:
 
 def _written(desk: Desk, problem: Problem, solution: Solution, index: int, text: str) -> Span:
     """It ends the solution only if it replaces the last step, and makes the solution right."""
-    text, settings = text.rstrip(), desk.recipe.steps
-    closing = written_step(text, True, desk.codec, settings)
+    text, settings, slot = text.rstrip(), desk.recipe.steps, Slot.of(solution, index, desk.codec)
+    closing = written_step(text, True, desk.codec, settings, slot)
     whole = solution.prefix_ids(index)[len(solution.prompt_ids) :] + closing.token_ids
-    if index == len(solution.steps) - 1 and is_right(desk.codec, problem, whole, desk.recipe.data):
+    if index == len(solution.steps) - 1 and is_right(desk.codec, problem, solution.prompt_ids, whole, desk.recipe.data):
         return closing
-    return written_step(text, False, desk.codec, settings)
+    return written_step(text, False, desk.codec, settings, slot)
 
 
 class TextCritic(Critic):

@@ -3,6 +3,7 @@
 import re
 
 from caspo.core.records import Label
+from caspo.core.thinking import after_thinking
 from caspo.engines.protocol import TokenChoice
 
 LEAST_PROBABILITY = 0.5  # a verdict that the judge gives less than this is a guess
@@ -23,7 +24,6 @@ _WORDS: dict[str, Label] = {
     "false": "wrong",
 }
 _OPPOSITE: dict[Label, Label] = {"correct": "wrong", "wrong": "correct"}
-_THINKING = r"(?:think(?:ing)?|thought|reasoning)"
 _MARKUP = re.compile(r"\\(?:boxed|text\w*|math\w+)|\\[()\[\]]|[*_`$\"“”{}#]")
 
 _NOT = r"(?P<negated>not |n['’]t )?"
@@ -54,8 +54,8 @@ _RESERVATION = re.compile(r"\b(?:but|however|except|until|up to|only)\b", re.I)
 
 def without_thinking(reply: str) -> str:
     """A chat template may have opened the thinking already, and a reply may end inside it."""
-    after = re.split(rf"</{_THINKING}>", reply, flags=re.I)[-1]
-    return re.split(rf"<{_THINKING}>", after, flags=re.I)[0]
+    after = re.split("</reasoning>", after_thinking(reply), flags=re.I)[-1]
+    return re.split("<reasoning>", after, flags=re.I)[0]
 
 
 def _label(found: re.Match[str]) -> Label:

@@ -10,6 +10,7 @@ from itertools import islice
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
+from caspo.core.thinking import thinking_and_reply
 from caspo.grading.checker_process import CheckerProcess, NoVerdictError
 from caspo.recipe.data import DataSettings
 
@@ -54,7 +55,7 @@ class Checker:
     def answers_its_own(self, problem: Problem, patience: int = PATIENCE) -> bool:
         """Whether it reaches any verdict on a response that no model wrote: the row's solution or answer."""
         try:
-            self.process.ask(problem, problem.solution or problem.answer, self.seconds)
+            self.process.ask(problem, thinking_and_reply(problem.solution or "")[1] or problem.answer, self.seconds)
         except NoVerdictError as cause:
             self._silent_on.append(problem.id)
             if len(self._silent_on) < patience:

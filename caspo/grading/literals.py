@@ -3,9 +3,9 @@
 import ast
 import re
 
+from caspo.core.thinking import after_thinking
 from caspo.grading.boxes import last_boxed
 from caspo.grading.extraction import tagged
-from caspo.grading.replies import after_thinking
 
 MAX_LENGTH = 10_000
 _ANSWER_LINE = re.compile(r"(?im)^[ \t*#>-]*(?:final )?answer\**:(?:\*\*)?")

@@ -1,6 +1,7 @@
 """Grades a response to a problem, by whatever the problem's task calls for."""
 
 from caspo.core.records import Problem
+from caspo.core.thinking import thinking_and_reply
 from caspo.grading import last_boxed, rule_named
 from caspo.grading.arithmetic import miscalculates
 from caspo.grading.checker import accepted
@@ -10,7 +11,9 @@ from caspo.recipe.data import DataSettings
 def is_correct(problem: Problem, response: str, data: DataSettings) -> bool:
     """A problem says only which setting names its checker, so the code comes from the recipe and never from data."""
     if problem.checker:
-        return accepted(problem, response, data)
+        _, reply = thinking_and_reply(response)
+        only_thought = reply != response and not reply.strip()
+        return not only_thought and accepted(problem, reply, data)
     return any(rule_named(problem.rule).grade(gold, response, problem.question) for gold in problem.answers)
 
 

@@ -2,21 +2,13 @@
 
 import re
 
-_THINKING = re.compile(r"[<\[◁](?i:(/)?(?:seed:)?(?:think|thinking|thought)|\|(?:begin|(end))_of_thought\|)[>\]▷]")
+from caspo.core.thinking import after_thinking
+
 _FENCED = re.compile(r"(?s)```([^\n`]*)\n(.*?)(?:```|\Z)")
 _TEXT_FENCES = {"", "output", "text", "txt", "plaintext", "latex", "tex", "math", "markdown", "md", "json", "xml"}
 _CODE_LINE = re.compile(r"(?m)^[ \t]*(?:print\(|console\.log\(|import \w|def \w+\(|return\b).*")
 _ANSWERED = re.compile(r"\\boxed\{[^}]|[Aa]nswer is|Final Answer|#### -?\d|答案[是为：]|答：")
 _NEXT_PROBLEM = re.compile(r"\n[#* ]*(?:Problem|Question|Q|Human|User|问题|题目)(?: ?\d+)?\** ?[:：]")
-
-
-def after_thinking(response: str) -> str:
-    """What a model thinks is a draft, so thinking that never closes leaves no reply."""
-    tags = list(_THINKING.finditer(response))
-    if not tags:
-        return response
-    closes = tags[-1][1] or tags[-1][2]
-    return response[tags[-1].end() :] if closes else ""
 
 
 def without_programs(text: str) -> str:

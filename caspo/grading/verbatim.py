@@ -5,8 +5,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from caspo.core.thinking import after_thinking
 from caspo.grading.boxes import last_boxed
-from caspo.grading.replies import after_thinking
 
 _TAGGED = re.compile(r"(?is)<answer>((?:(?!<answer>).)*?)</answer>")
 _FENCED = re.compile(r"(?s)```(?:[\w+#-]*[ \t]*\n)?(.*?)```")

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from caspo.core.records import Problem, Solution, Span, Step, Trace
+from caspo.core.records import Problem, Solution, Step, Trace, text_of
+from caspo.core.thinking import after_thinking
 from caspo.grading.problems import has_false_calculation
 from caspo.inference.policy import Solver, has_ended
 from caspo.method.forks import Fork, Graded, closest_call, mend
@@ -23,7 +24,14 @@ class TriedFork:
 
 
 def first_false_step(problem: Problem, steps: list[Step]) -> int | None:
-    return next((index for index, step in enumerate(steps) if has_false_calculation(problem, step.text)), None)
+    """In the reply. Thinking is a draft, in which a model tries sums out and takes them back."""
+    text = text_of(steps)
+    thinking = len(text) - len(after_thinking(text))  # characters of it that are still to come
+    for index, step in enumerate(steps):
+        if thinking < len(step.text) and has_false_calculation(problem, step.text[max(thinking, 0) :]):
+            return index
+        thinking -= len(step.text)
+    return None
 
 
 def _graded(solver: Solver, trace: Trace) -> Graded:
@@ -60,8 +68,7 @@ def _labelled_right(solver: Solver, steps: list[Step], greedy: Graded) -> list[S
     steps = [replace(step, label="correct") for step in steps]
     if fork := closest_call(greedy, solver.recipe.critic.forks.min_odds):
         index, start = _step_holding(steps, fork.position)
-        ids = fork.opening.token_ids
-        steps[index] = replace(steps[index], alternative=Span("".join(solver.codec.pieces(ids)[start:]), ids[start:]))
+        steps[index] = replace(steps[index], alternative=solver.span_from(fork.opening.token_ids, start))
     return steps
 
 

@@ -1,6 +1,7 @@
 """The chat that a model is given for a problem."""
 
 from caspo.core.records import Messages, Problem
+from caspo.models.codec import Codec
 from caspo.recipe.prompts import PAPER_PROMPT, PROMPTS
 from caspo.recipe.schema import Recipe
 
@@ -22,3 +23,7 @@ def earlier_messages(recipe: Recipe, problem: Problem) -> Messages:
 
 def chat_of(recipe: Recipe, problem: Problem) -> Messages:
     return earlier_messages(recipe, problem) + user_message(recipe.prompt, problem)
+
+
+def prompt_of(codec: Codec, recipe: Recipe, problem: Problem) -> list[int]:
+    return codec.chat_ids(chat_of(recipe, problem), recipe.chat_template_kwargs)

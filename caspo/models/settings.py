@@ -4,7 +4,7 @@ from typing import Any
 
 from caspo.recipe.data import without_code
 
-OWN_SETTINGS = ("prompt", "system", "steps", "confidence", "search", "evaluate.max_tokens")
+OWN_SETTINGS = ("prompt", "system", "chat_template_kwargs", "steps", "confidence", "search", "evaluate.max_tokens")
 
 
 def own_settings(values: dict[str, Any]) -> dict[str, Any]:

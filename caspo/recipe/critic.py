@@ -8,6 +8,7 @@ from caspo.core.plugins import names_code
 from caspo.recipe.base import Location, Settings, Share, optional
 from caspo.recipe.builtin import CRITICS
 from caspo.recipe.engine import EngineSettings, Options, Url
+from caspo.recipe.template import TemplateOptions
 
 
 class CriticTraits:
@@ -33,6 +34,7 @@ class JudgeSettings(Settings):
     retries: NonNegativeInt = 8
     max_tokens: PositiveInt = 256  # for its reasoning about one step, and for a correction
     reasoning: bool = True  # false asks for the verdict at once
+    chat_template_kwargs: TemplateOptions = optional({})
 
 
 class ForkSettings(Settings):

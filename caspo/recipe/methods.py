@@ -26,7 +26,7 @@ class Pairing:
     """What a method needs, besides the solutions, to make a round's pairs."""
 
     seed: int
-    max_length: int
+    max_length: float  # infinite for no limit
     is_sound: Callable[[Solution], bool]  # right, and not by luck as far as can be told
     outcomes: Counter[str]  # where it counts what became of each problem
 

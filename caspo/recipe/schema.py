@@ -24,6 +24,7 @@ from caspo.recipe.engine import EngineSettings
 from caspo.recipe.methods import Method, OnlineMethod, StepwiseMethod, WholeSolutionMethod, method_named
 from caspo.recipe.prompts import PAPER_PROMPT
 from caspo.recipe.references import without_folders
+from caspo.recipe.template import TemplateOptions
 
 Rate = PositiveFloat | Literal["auto"]
 Threshold = Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
@@ -120,7 +121,7 @@ class TrainSettings(Settings):
     epochs: PositiveInt = 1
     warmup: Annotated[float, Field(ge=0, lt=1)] = 0.1
     max_grad_norm: PositiveFloat = 1.0
-    max_length: PositiveInt = 2048  # a longer pair is dropped and counted
+    max_length: PositiveInt | None = None  # a longer pair is dropped and counted; by default the context is the limit
     pack_tokens: PositiveInt = 4096  # tokens per micro-batch
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 where the hardware has it, else fp32
@@ -180,6 +181,7 @@ class Recipe(Settings):
     shards: PositiveInt = 1
     prompt: Annotated[str, Field(pattern=r"\{question\}")] = PAPER_PROMPT
     system: str | None = optional(None)  # the system turn, for problems that have none of their own
+    chat_template_kwargs: TemplateOptions = optional({})
     data: DataSettings = DataSettings()
     engine: EngineSettings = EngineSettings()
     steps: StepSettings = StepSettings()

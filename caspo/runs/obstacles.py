@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from caspo.core.records import Attempt, Solution
+from caspo.core.records import Attempt, Solution, text_of
+from caspo.core.thinking import is_thinking
 from caspo.critics.critic import Critic
 from caspo.grading import rule_named
 from caspo.recipe.builtin import CHECKER
@@ -36,6 +37,8 @@ def count_solutions(solutions: Iterable[Solution]) -> Counter[str]:
         counts["truncated"] += solution.finish == "length"
         counts["overlong"] += solution.finish == "overlong"
         counts["unanswered"] += solution.finish == "end" and solution.answer is None
+        if is_thinking(solution.text):
+            counts["thinking"] += 1
     return counts
 
 
@@ -44,6 +47,8 @@ def count_attempts(attempts: Iterable[Attempt], max_tokens: int) -> Counter[str]
     counts = Counter[str]()
     for attempt in attempts:
         counts["solutions"] += 1
+        if is_thinking(text_of(attempt.steps)):
+            counts["thinking"] += 1
         if not attempt.steps:
             counts["overlong"] += 1
         elif attempt.branches[0].status != "finished" or attempt.generated_tokens > max_tokens:
@@ -63,8 +68,14 @@ def obstacle(counts: Counter[str], limits: dict[str, int], rule: str = "math") -
             f"{counts['overlong']} of {total} prompts fill the model's context. "
             "Shorten the problems or the prompt, or raise engine.context_length."
         )
+    settings = " and ".join(f"{name} (now {value})" for name, value in limits.items())
+    if counts["thinking"] > MOST * total:
+        more_room = f"Raise {settings}" if counts["truncated"] > MOST * total else "Try a warm-up (sft.problems)"
+        return (
+            f"{counts['thinking']} of {total} solutions never finish thinking, and so give no answer. {more_room}, "
+            "or turn thinking off if the model has a switch, such as chat_template_kwargs.enable_thinking=false."
+        )
     if counts["truncated"] > MOST * total:
-        settings = " and ".join(f"{name} (now {value})" for name, value in limits.items())
         return (
             f"{counts['truncated']} of {total} solutions are cut off before they end. Raise {settings}. "
             "If the model never stops, use its instruction-tuned form, or a warm-up (sft.problems)."

@@ -16,7 +16,9 @@ RECIPE_FILE = "recipe.json"
 ROUND_STAGES = ("generate", "critique", "pair", "train", "validate")
 STAGES = ("prepare", "sft", *ROUND_STAGES, "calibrate", "evaluate", "register", "report")
 # What shapes a model's solutions and their steps, whichever stage asks for them.
-DECODING = ("seed", "prompt", "system", "data.rule", "steps", "confidence", "engine.dtype", "engine.context_length")
+PROMPTING = ("prompt", "system", "chat_template_kwargs")
+DECODING = ("seed", *PROMPTING, "data.rule", "steps", "confidence", "engine.dtype", "engine.context_length")
+FORMER_MAX_LENGTH = 2048  # the default of train.max_length in runs that were stored while it had one
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,20 @@ class Run:
     def uri(self) -> str:
         return self.store.backend.uri()
 
+    @property
+    def max_length(self) -> int | None:
+        """That of the recipe. With none there, a run that began under the former default goes on under it."""
+        if self.recipe.train.max_length:
+            return self.recipe.train.max_length
+        begun = filter(None, map(self.store.peek, ("sft", "round-1/pair", "round-1/train")))
+        limits = [artifact.manifest.settings.get("train.max_length") for artifact in begun]
+        return FORMER_MAX_LENGTH if FORMER_MAX_LENGTH in limits else None
+
     def settings(self, *keys: str) -> dict[str, Any]:
         """For a stage's fingerprint. Whatever depends on the rule also depends on the checkers' source."""
         settings, data = self.recipe.values(*keys), self.recipe.data
+        if "train.max_length" in keys:
+            settings["train.max_length"] = self.max_length
         if "data" in keys or "data.rule" in keys:
             for key, reference in data.checkers.items():
                 settings[f"source of {key}"] = source_digest(reference, data.checker_sources[key])

@@ -4,17 +4,17 @@ import asyncio
 import math
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 from caspo.core.progress import map_concurrently
-from caspo.core.records import Attempt, Problem, Solution, Span, Step, Trace
+from caspo.core.records import Attempt, Problem, Solution, Step, Trace, text_of
 from caspo.core.running import run_coroutine
 from caspo.core.seeds import derive_seed
 from caspo.engines.protocol import Completion
 from caspo.inference.forks import TriedFork, review_by_forks
 from caspo.inference.policy import Policy, Solver, open_policy
 from caspo.method.confidence import least_certain, quantile
+from caspo.method.path import Steps
 from caspo.runs.history import Round, ended_before, start_of
 from caspo.runs.obstacles import count_solutions
 from caspo.runs.run import DECODING, Run
@@ -27,6 +27,8 @@ from caspo.runs.schedule import (
     within_budget,
 )
 from caspo.store.artifacts import Draft, Job
+
+ALTERNATIVES_AT_ONCE = 32  # for one solution. Each waits with a copy of all the tokens before it.
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,21 @@ def _ceiling(run: Run, start: Round) -> float:
     return quantile((step.confidence for step in steps), 2 * settings.quantile)
 
 
-async def _with_alternative(solver: Solver, trace: Trace, step: Step, start: int, ceiling: float) -> Step:
+async def _with_alternative(solver: Solver, trace: Trace, step: Step, before: Steps, ceiling: float) -> Step:
     if step.confidence > ceiling:
         return step
-    forked = trace.fork(least_certain(trace, slice(start, start + len(step.token_ids))))
+    start = before.tokens
+    position = least_certain(trace, slice(start, start + len(step.token_ids)))
+    ids = [*trace.token_ids[:position], trace.runner_ups[position]]
     if solver.recipe.pairs.rejected == "step":
-        forked, _ = await solver.finish_step(forked, start)
-    ids = forked.token_ids
-    return replace(step, alternative=Span("".join(solver.codec.pieces(ids)[start:]), ids[start:]))
+        rest, _ = await solver.rest_of_step(ids, before)
+        ids += rest.token_ids
+    return replace(step, alternative=solver.span_from(ids, start))
 
 
 def _solution(solver: Solver, sample: int, completion: Completion) -> Solution:
     ids, steps = completion.trace.token_ids, solver.steps(completion.trace)
-    answer = solver.rule.extract(solver.codec.decode(ids))
+    answer = solver.rule.extract(text_of(steps))
     return Solution(
         solver.problem.id, sample, solver.prompt_ids, steps, completion.finish, answer, solver.is_right(ids)
     )
@@ -78,14 +82,13 @@ async def _sampled(solver: Solver, round_: int, sample: int, ceiling: float) -> 
     seed = derive_seed(solver.recipe.seed, "generate", round_, solver.problem.id, sample)
     completion = await solver.sample([], settings.temperature(round_), settings.top_p, seed)
     solution = _solution(solver, sample, completion)
-    starts = accumulate((len(step.token_ids) for step in solution.steps), initial=0)
-    steps = await asyncio.gather(
-        *(
-            _with_alternative(solver, completion.trace, step, start, ceiling)
-            for step, start in zip(solution.steps, starts, strict=False)
-        )
-    )
-    return replace(solution, steps=steps)
+    steps, places = Steps(solution.steps), asyncio.Semaphore(ALTERNATIVES_AT_ONCE)
+
+    async def with_alternative(index: int) -> Step:
+        async with places:
+            return await _with_alternative(solver, completion.trace, steps[index], steps.first(index), ceiling)
+
+    return replace(solution, steps=await asyncio.gather(*map(with_alternative, range(len(steps)))))
 
 
 async def _sample(policy: Policy, round_: int, ceiling: float, problem: Problem) -> _Solved:

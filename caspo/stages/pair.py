@@ -1,5 +1,6 @@
 """Fixes the round's threshold and builds its preference pairs."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -33,7 +34,7 @@ def _pair_steps(run: Run, round_: int, draft: Draft, outcomes: Counter[str]) -> 
         threshold = None
     else:
         threshold = quantile(correct, settings.quantile) if settings.threshold == "auto" else settings.threshold
-    draft.write("pairs", build_pairs(solutions(), threshold, settings, run.recipe.train.max_length, outcomes))
+    draft.write("pairs", build_pairs(solutions(), threshold, settings, run.max_length or math.inf, outcomes))
     labels = Counter(label for _, label in labelled)
     return {
         "labels": dict(labels),
@@ -51,7 +52,7 @@ def _pair_solutions(run: Run, round_: int, method: WholeSolutionMethod, draft: D
     def is_sound(solution: Solution) -> bool:
         return solution.correct and first_false_step(problems[solution.problem_id], solution.steps) is None
 
-    pairing = Pairing(derive_seed(run.recipe.seed, path), run.recipe.train.max_length, is_sound, outcomes)
+    pairing = Pairing(derive_seed(run.recipe.seed, path), run.max_length or math.inf, is_sound, outcomes)
     draft.write("pairs", method.pairs(run.read_shards(path, "solutions", Solution), pairing))
 
 

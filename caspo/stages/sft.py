@@ -5,7 +5,7 @@ from pathlib import Path
 from caspo.core.errors import require_package
 from caspo.models.folders import model_folder, model_identity
 from caspo.recipe.schema import Recipe
-from caspo.runs.run import Run
+from caspo.runs.run import PROMPTING, Run
 from caspo.stages.prepare import check_worked_solutions
 from caspo.store.artifacts import Job, Store
 from caspo.training.launch import on_ranks
@@ -13,7 +13,7 @@ from caspo.training.launch import on_ranks
 
 def _job(run: Run) -> Job:
     shared = [f"train.{key}" for key in ("max_length", "max_grad_norm", "precision", "lora")]
-    settings = run.settings("seed", "prompt", "system", "steps.delimiter", "sft", *shared)
+    settings = run.settings("seed", *PROMPTING, "steps.delimiter", "sft", *shared)
     return run.store.job("sft", settings | {"model": model_identity(run.recipe.model)}, [run.store.require("prepare")])
 
 
@@ -28,7 +28,8 @@ def _fit(recipe: Recipe, out: str, start: Path) -> None:
     job = _job(run)
     with drafting_together(job) as draft:
         solved = [problem for problem in train if problem.solution][: recipe.sft.problems]
-        draft.stats = warm_up(start, solved, recipe, Checkpoints(job, recipe.train), draft.folder)
+        limited = recipe.model_copy(update={"train": recipe.train.model_copy(update={"max_length": run.max_length})})
+        draft.stats = warm_up(start, solved, limited, Checkpoints(job, recipe.train), draft.folder)
 
 
 def sft(run: Run) -> None:

@@ -10,9 +10,9 @@ from trl import SFTConfig, SFTTrainer
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
-from caspo.grading.worked_solutions import worked_solution
 from caspo.models.codec import Codec, model_config
-from caspo.models.prompting import chat_of
+from caspo.models.prompting import prompt_of
+from caspo.models.thinking import worked_solution_ids
 from caspo.recipe import automatic
 from caspo.recipe.schema import Recipe
 from caspo.training.checkpoints import Checkpoints
@@ -23,8 +23,8 @@ IGNORED = -100
 
 def example(problem: Problem, codec: Codec, recipe: Recipe) -> dict[str, list[int]]:
     """Token ids, so that TRL adds nothing, with the loss on the solution alone."""
-    prompt = codec.chat_ids(chat_of(recipe, problem))
-    solution = [*codec.encode(worked_solution(problem, recipe.steps.separator)), codec.end_id]
+    prompt = prompt_of(codec, recipe, problem)
+    solution = worked_solution_ids(problem, prompt, codec, recipe)
     return {"input_ids": prompt + solution, "labels": [IGNORED] * len(prompt) + solution}
 
 
@@ -33,9 +33,12 @@ def warm_up(
 ) -> dict[str, Any]:
     codec, settings, own = Codec(start), recipe.train, recipe.sft
     examples = [example(problem, codec, recipe) for problem in problems]
-    kept = [each for each in examples if len(each["input_ids"]) <= settings.max_length]
+    limit = min(settings.max_length or codec.context_length, codec.context_length)
+    kept = [each for each in examples if len(each["input_ids"]) <= limit]
+    if not kept and limit == settings.max_length:
+        raise CaspoError(f"Every worked solution is longer than train.max_length ({limit}). Raise it.")
     if not kept:
-        raise CaspoError(f"Every worked solution is longer than train.max_length ({settings.max_length}). Raise it.")
+        raise CaspoError(f"No worked solution fits in the model's context of {limit} tokens. Choose a longer model.")
 
     def build(model: Any, arguments: dict[str, Any], lora: Any) -> Any:
         config = SFTConfig(

@@ -33,5 +33,5 @@ def test_pieces_add_up_to_the_text_even_where_a_character_takes_several_tokens(t
 
 def test_every_file_s_end_token_counts_and_the_template_s_closes_a_solution(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
-    (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": [40, 41]}))
+    (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": [40, 41, EOT]}))
     assert (Codec(folder).end_id, Codec(folder).end_ids) == (EOT, {EOS, EOT, 40, 41})

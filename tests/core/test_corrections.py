@@ -4,7 +4,7 @@ import pytest
 
 from caspo.core.records import Problem, Span
 from caspo.critics.corrections import correction_in, finished
-from caspo.critics.protocol import written_step
+from caspo.critics.written import written_step
 from caspo.recipe.schema import StepSettings
 from tests.scripted import scripted_solver, solution_of
 

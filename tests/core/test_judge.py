@@ -8,7 +8,8 @@ from caspo.core.errors import CaspoError
 from caspo.core.records import Pair, Problem, Solution, Trace
 from caspo.critics import desk
 from caspo.critics.judge import JudgeLabeller, JudgeReply
-from caspo.critics.protocol import review, written_step
+from caspo.critics.protocol import review
+from caspo.critics.written import written_step
 from caspo.engines.protocol import ChatReply, Completion, TokenChoice
 from caspo.recipe.load import build_recipe
 from caspo.runs.run import Run
@@ -39,8 +40,9 @@ class ScriptedJudge:
         if len(prompt) > self.longest:
             return None
         self.prompts.append(prompt)
-        text = self.correction if "should have written" in prompt else self.verdict(prompt.partition("New step:")[2])
-        return ChatReply(text, self.cut_off)
+        if "should have written" in prompt:
+            return ChatReply(self.correction, self.cut_off)
+        return ChatReply(self.verdict(prompt.partition("New step:")[2]))
 
     async def continue_reply(self, messages, begun, max_tokens, stop):
         self.openings.append(begun)

@@ -107,7 +107,7 @@ def by_rollouts(solver, solution):
 
 
 def by_the_reference(solver, solution):
-    return review(VerbatimLabeller(PROBLEM, solver.codec, solver.recipe.steps), solution, True)
+    return review(VerbatimLabeller(PROBLEM, solver.prompt_ids, solver.codec, solver.recipe), solution, True)
 
 
 async def by_a_judge(solver, solution):

@@ -1,10 +1,12 @@
 """The strategies that write one solution."""
 
 from caspo.core.records import Branch
+from caspo.core.thinking import THINK
 from caspo.engines.protocol import Request
 from caspo.inference.policy import Solver
 from caspo.inference.strategies.strategy import Strategy, branch_of
 from caspo.models.prompting import chat_of
+from caspo.models.thinking import will_think
 
 COT_OPENING = "Let's think step by step."
 DIPT_REQUEST = (
@@ -18,12 +20,18 @@ async def greedy(solver: Solver) -> list[Branch]:
 
 
 async def cot(solver: Solver) -> list[Branch]:
-    return [branch_of(solver, await solver.sample(solver.codec.encode(COT_OPENING)))]
+    """A model that thinks gets the words inside its thinking."""
+    codec, opening = solver.codec, ""
+    if not solver.opened and will_think(codec, solver.prompt_ids, solver.recipe.chat_template_kwargs):
+        opening = (codec.style or THINK).opening
+    completion = await solver.sample(codec.encode_turn(opening + COT_OPENING))
+    return [branch_of(solver.reading(solver.opened or opening), completion)]
 
 
 async def dipt(solver: Solver) -> list[Branch]:
     *earlier, message = chat_of(solver.recipe, solver.problem)
-    prompt_ids = solver.codec.chat_ids([*earlier, {**message, "content": message["content"] + DIPT_REQUEST}])
+    chat = [*earlier, {**message, "content": message["content"] + DIPT_REQUEST}]
+    prompt_ids = solver.codec.chat_ids(chat, solver.recipe.chat_template_kwargs)
     return [branch_of(solver, await solver.generate(Request(prompt_ids, solver.max_tokens)))]
 
 
