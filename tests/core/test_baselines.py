@@ -170,7 +170,9 @@ def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, cas
 @pytest.mark.parametrize("method", ["grpo", "pure-vr", "simple-rl-zero", "ppo"])
 def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, run_method, warmed, monkeypatch):
     """The tiny model is seldom right, so here it is right whenever it starts by adding."""
-    monkeypatch.setattr("caspo.training.online.is_right", lambda codec, _, ids, data: "+" in codec.decode(ids)[:5])
+    monkeypatch.setattr(
+        "caspo.training.online.is_right", lambda codec, _, prompt, ids, data: "+" in codec.decode(ids)[:5]
+    )
     run, summary = run_method(method, "data.per_round=31", "train.batch_size=32", "train.learning_rate=1e-3")
     log = run.store.require("round-1/train").stats["log"]
     shares = [entry["sampled_accuracy"] for entry in log]

@@ -85,7 +85,7 @@ def test_no_stage_builds_on_a_damaged_or_newer_artifact(
 )
 def test_training_that_blows_up_stops_the_run_and_registers_nothing(overrides, loop_recipe, warmed, caspo, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{warmed.parent}/mlflow.db")
-    monkeypatch.setattr("caspo.training.online.is_right", lambda codec, problem, ids, data: len(ids) % 2)
+    monkeypatch.setattr("caspo.training.online.is_right", lambda codec, problem, prompt, ids, data: len(ids) % 2)
     status, _, error = caspo("run", loop_recipe, "--out", warmed, *sets("tracking.register_as=mine", *overrides))
     assert status == 2 and ("not finite" in error or "no numbers" in error)
     assert not [*warmed.glob("round-1/validate"), *warmed.glob("summary.json"), *warmed.parent.glob("mlflow.db")]
