@@ -17,9 +17,9 @@ from caspo.engines.embedded import serve
 from caspo.engines.factory import engine_kind
 from caspo.engines.protocol import CountingEngine
 from caspo.inference.policy import Policy, Solver, has_ended, open_policy
-from caspo.method.confidence import wording
 from caspo.method.fitted import step_figures
 from caspo.method.forks import Graded, mend
+from caspo.method.path import wording
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
 from caspo.recipe.schema import Recipe

@@ -111,7 +111,7 @@ class Doctor:
         for name, problems in self.sets.items():
             lengths = self._lengths(folder, problems)
             training = name == "train"
-            limit = min(context, recipe.train.max_length) if training else context
+            limit = min(context, recipe.train.max_length or context) if training else context
             budget = (recipe.generate if training else recipe.evaluate).max_tokens
             if (over := sum(length >= limit for length in lengths)) > len(lengths) / 10:
                 remedy = "train.max_length" if limit < context else "engine.context_length, or choose a longer model"
@@ -157,10 +157,12 @@ class Doctor:
             shape = Shape.of(model_config(folder))
         except KeyError as missing:
             return f"not estimated, as its configuration has no {missing}"
+        longest = self.recipe.train.max_length or self.recipe.generate.max_tokens
+        train = self.recipe.train.model_copy(update={"max_length": longest})
         needed = (
             serving_bytes(shape, engine, _context(folder, engine))
             if engine
-            else training_bytes(shape, self.recipe.train, automatic.lora(self.recipe.train, model_config(folder)))
+            else training_bytes(shape, train, automatic.lora(train, model_config(folder)))
         )
         estimate = (
             f"about {needed / GB:.0f} GB per GPU for {shape.parameters / 1e9:.1f} billion parameters (an estimate)"

@@ -57,7 +57,7 @@ def training_bytes(shape: Shape, settings: TrainSettings, lora: LoraSettings | N
         weights, state = (4 + width % 4) * shape.parameters, 12 * trained
     layer = width * (10 * shape.hidden + 2 * shape.query_width + 2 * shape.key_width + 4 * shape.inner)
     per_token = layer + shape.layers * width * shape.hidden if settings.gradient_checkpointing else shape.layers * layer
-    return weights + state + per_token * max(settings.pack_tokens, settings.max_length) + OVERHEAD
+    return weights + state + per_token * max(settings.pack_tokens, settings.max_length or 0) + OVERHEAD
 
 
 def serving_bytes(shape: Shape, settings: EngineSettings, context: int) -> float:

@@ -12,7 +12,7 @@ from caspo.recipe.schema import Recipe
 
 def answering_settings(strategy: str, recipe: Recipe) -> dict[str, Any]:
     """Those that decide a strategy's answers and their confidence. Fitted confidence has no use for a threshold."""
-    settings = flatten(recipe.values("prompt", "system", "steps", "evaluate.max_tokens"))
+    settings = flatten(recipe.values("prompt", "system", "chat_template_kwargs", "steps", "evaluate.max_tokens"))
     own = flatten(fingerprint_of(strategy, recipe))
     return settings | {key: value for key, value in own.items() if key != "search.threshold"}
 

@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from caspo.core.records import Branch, Finish, Status, Step, Trace, text_of
-from caspo.method.confidence import confidence_per_step, least_certain, path_confidence, wording
+from caspo.method.confidence import confidence_per_step, least_certain, path_confidence
 from caspo.method.fitted import odds
 from caspo.method.loops import is_looping
+from caspo.method.path import Steps
 from caspo.method.voting import Same, fitted_confidence, tally
 from caspo.recipe.schema import ConfidenceSettings, SearchSettings
 
@@ -23,17 +24,15 @@ HOPELESS = 0.25  # with fitted confidence, a path is pruned under this share of 
 
 
 class Stepper(Protocol):
-    async def finish_step(self, trace: Trace, start: int) -> tuple[Trace, Finish]:
-        """Extends `trace` to the end of the step that starts at token `start`. "stop" means that more can follow."""
+    async def advance(self, trace: Trace, before: Steps) -> tuple[Steps, Finish]:
+        """Extends `trace`, in place, to the end of the step after `before`. "stop" means that more can follow."""
         ...
-
-    def steps(self, trace: Trace) -> list[Step]: ...
 
 
 @dataclass(eq=False)
 class _Path:
     trace: Trace
-    steps: list[Step] = field(default_factory=list)  # the closed ones
+    steps: Steps = field(default_factory=Steps)  # the closed ones
     odds: float = 1.0  # against the greedy path, by the probabilities at its forks
     trust: float = 1.0  # what its false calculations leave of its confidence
     promise: float = 1.0  # orders the paths that wait
@@ -62,7 +61,7 @@ class Search:
     judged_whole: Callable[[Trace, list[Step]], list[Step]]  # the last word on the steps of a finished path
     _opened: list[_Path] = field(default_factory=list)
     _forks: list[_Path] = field(default_factory=list)
-    _owners: dict[tuple[str, ...], _Path] = field(default_factory=dict)
+    _owners: dict[bytes, _Path] = field(default_factory=dict)
 
     async def run(self) -> list[Branch]:
         self._opened.append(_Path(Trace()))
@@ -105,17 +104,16 @@ class Search:
         position = least_certain(path.trace, slice(new.start, new.stop))
         return [position] if path.odds * _runner_up_odds(path.trace, position) >= self.settings.min_odds else []
 
-    def _soundness(self, path: _Path, steps: list[Step]) -> float:
+    def _soundness(self, path: _Path, steps: Steps) -> float:
         """How far a fork after these steps can rely on them. A product of these confidences would only count them."""
         return path.trust
 
     async def _advance(self, path: _Path) -> None:
         before, decided = path.steps, len(path.trace)
-        path.trace, finish = await self.stepper.finish_step(path.trace, sum(len(step.token_ids) for step in before))
-        path.steps = self.stepper.steps(path.trace)
+        path.steps, finish = await self.stepper.advance(path.trace, before)
         path.status = self._status(path, finish)
         if path.status == "finished":
-            path.steps = self.judged_whole(path.trace, path.steps)
+            path.steps = Steps(self.judged_whole(path.trace, list(path.steps)))
         if path.status in ("finished", "truncated", "looping"):
             path.answer = self.extract(text_of(path.steps))
         false = self.settings.miscalculation < 1 and self.miscalculates(text_of(path.steps[len(before) :]))
@@ -130,13 +128,13 @@ class Search:
             return "looping"
         if finish != "stop":
             return "finished" if finish == "end" else "truncated"
-        owner = self._owners.setdefault(tuple(map(wording, path.steps)), path)
+        owner = self._owners.setdefault(path.steps.wording_key, path)
         if owner is not path:
             owner.odds += path.odds
             return "merged"
         return "pruned" if self._answered() and self._is_hopeless(path) else None
 
-    def _offer_forks(self, path: _Path, before: list[Step], new: range, false: bool) -> None:
+    def _offer_forks(self, path: _Path, before: Steps, new: range, false: bool) -> None:
         """A step is chosen by the chance that the first error lies in it, and a token by how close a call it was."""
         calls = {each: _runner_up_odds(path.trace, each) for each in self._fork_positions(path, new, false)}
         doubt = 1.0 if false else 1 - path.steps[-1].confidence
@@ -150,7 +148,7 @@ class Search:
     def _branches(self) -> list[Branch]:
         return [
             Branch(
-                steps=path.steps,
+                steps=list(path.steps),
                 status=path.status or "abandoned",
                 answer=path.answer,
                 confidence=self._confidence(path),
@@ -179,5 +177,5 @@ class FittedSearch(Search):
     def _fork_positions(self, path: _Path, new: range, false: bool) -> list[int]:
         return list(new)
 
-    def _soundness(self, path: _Path, steps: list[Step]) -> float:
+    def _soundness(self, path: _Path, steps: Steps) -> float:
         return path.trust * path_confidence(steps, self.confidence)

@@ -36,7 +36,7 @@ _TRANSFER = TransferConfig(
 )
 
 
-def _cache() -> Cache:
+def local_cache() -> Cache:
     return Cache(cache_root() / "s3", number_from_environment("CASPO_CACHE_GB", CACHE_GB) * 1e9)
 
 
@@ -167,7 +167,7 @@ class S3Backend:
         listing = self._listing(prefix) if unhashed else {}
         # A folder that has changed gets a new entry, so old and new weights never lie side by side.
         versions = {name: [listing[name]["ETag"], listing[name]["Size"]] for name in unhashed if name in listing}
-        cache = _cache()
+        cache = local_cache()
         with cache.filling([self._s3.endpoint, self.uri(prefix), versions]) as entry:
             folder, partials = entry / "files", entry / "partial"
             notes = {name: entry / f"{digest_of(name)}.sha256" for name in unhashed}

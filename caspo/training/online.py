@@ -17,9 +17,9 @@ from caspo.core.plugins import load_object
 from caspo.core.records import Problem
 from caspo.core.seeds import derive_seed
 from caspo.grading.problems import is_well_formed
-from caspo.inference.policy import is_right
+from caspo.inference.policy import is_right, solution_text
 from caspo.models.codec import Codec, model_config
-from caspo.models.prompting import chat_of
+from caspo.models.prompting import prompt_of
 from caspo.recipe import automatic
 from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
@@ -55,7 +55,7 @@ class Grader:
 
     def __init__(self, problems: list[Problem], codec: Codec, recipe: Recipe, context: int) -> None:
         self.problems, self.codec, self.data, self.reward = problems, codec, recipe.data, _method(recipe).reward
-        self.prompt_ids = [codec.chat_ids(chat_of(recipe, problem)) for problem in problems]
+        self.prompt_ids = [prompt_of(codec, recipe, problem) for problem in problems]
         self.usable = [number for number, ids in enumerate(self.prompt_ids) if len(ids) < context]
         self._sums = Counter[str]()
 
@@ -65,8 +65,9 @@ class Grader:
     def rewards(self, prompts: list[str], completion_ids: list[list[int]], **_: Any) -> list[float]:
         rewards = []
         for number, ids in zip(map(int, prompts), completion_ids, strict=True):
-            right = is_right(self.codec, self.problems[number], ids, self.data)
-            rewards.append(self.reward(right, is_well_formed(self.problems[number], self.codec.decode(ids))))
+            problem, prompt_ids = self.problems[number], self.prompt_ids[number]
+            right = is_right(self.codec, problem, prompt_ids, ids, self.data)
+            rewards.append(self.reward(right, is_well_formed(problem, solution_text(self.codec, prompt_ids, ids))))
             self._sums.update(solutions=1, right=right, generated=len(ids), prompt=len(self.prompt_ids[number]))
         self._sums.update({"reward": sum(rewards)})
         return rewards
