@@ -33,9 +33,10 @@ def tokenizer():
     )
 
 
-def make_model(folder, kind="llama", seed=0, **changes):
+def make_model(folder, kind="llama", seed=0, wrapper=None, **changes):
+    """`wrapper` is the type and the settings of a multimodal model around it. A value of `...` omits a setting."""
     import torch
-    from transformers import AutoConfig, AutoModelForCausalLM
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText
 
     shape = {
         "vocab_size": len(tokenizer()),
@@ -51,22 +52,34 @@ def make_model(folder, kind="llama", seed=0, **changes):
         "pad_token_id": None,
     }
     torch.manual_seed(seed)
-    AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **shape | changes)).save_pretrained(folder)
+    config = AutoConfig.for_model(kind, **{key: value for key, value in (shape | changes).items() if value is not ...})
+    if wrapper:
+        config = AutoConfig.for_model(wrapper[0], text_config=config.to_dict(), **wrapper[1])
+    (AutoModelForImageTextToText if wrapper else AutoModelForCausalLM).from_config(config).save_pretrained(folder)
     tokenizer().save_pretrained(folder)
     return folder
 
 
 def plain_model(folder, dtype="float64"):
-    from transformers import AutoModelForCausalLM
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText
 
-    return AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, attn_implementation="eager")
+    wrapped = hasattr(AutoConfig.from_pretrained(folder), "vision_config")
+    kind = AutoModelForImageTextToText if wrapped else AutoModelForCausalLM
+    return kind.from_pretrained(folder, dtype=dtype, attn_implementation="eager")
 
 
 def plain_logprobs(model, prefix, completion):
     """[len(completion), vocabulary] from an ordinary forward pass."""
     import torch
 
-    return model(torch.tensor([prefix + completion])).logits[0, len(prefix) - 1 : -1].log_softmax(-1)
+    def logits(tokens):
+        return model(torch.tensor([tokens]), use_cache=False).logits[0]
+
+    tokens = prefix + completion
+    if "longrope" in str(getattr(model.config, "rope_parameters", None)):  # later tokens change the earlier logits
+        rows = [logits(tokens[:end])[-1] for end in range(len(prefix), len(tokens) + 1)]
+        return torch.stack(rows)[:-1].log_softmax(-1)
+    return logits(tokens)[len(prefix) - 1 : -1].log_softmax(-1)
 
 
 def random_pairs(problems=3, seed=0, longest=9):
@@ -87,3 +100,19 @@ def random_pairs(problems=3, seed=0, longest=9):
             pairs.append(Pair(str(problem), "unsure", prefix, chosen, rejected, prompt, "", "", "", tail))
             prefix = prefix + chosen
     return pairs
+
+
+def random_forest(length, rng, forking=0.01):
+    """`ends` and `positions` in depth-first order: mostly chains, which sometimes fork or give way to a new tree."""
+    import torch
+
+    ends, positions, path = [length] * length, [], []
+    for node in range(length):
+        if path and rng.random() < forking:
+            kept = rng.randrange(len(path)) if rng.random() < 0.8 else 0
+            for closed in path[kept:]:
+                ends[closed] = node
+            del path[kept:]
+        positions.append(len(path))
+        path.append(node)
+    return torch.tensor([ends, positions])

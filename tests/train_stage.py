@@ -44,8 +44,8 @@ def weights(artifact):
     return load_file(artifact.fetch() / "model.safetensors")
 
 
-def logits(folder):
-    return plain_model(folder)(torch.tensor([PAIRS[-1].prefix_ids])).logits
+def logits(folder, dtype="float64"):
+    return plain_model(folder, dtype)(torch.tensor([PAIRS[-1].prefix_ids])).logits
 
 
 def column(artifact, key):

@@ -24,6 +24,7 @@ from caspo.recipe import automatic
 from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
 from caspo.stages.checks import check_plugins
+from caspo.stages.model_checks import check_judge, check_policy
 from caspo.stages.prepare import HELD_OUT, check_worked_solutions
 
 MEASURED_PROMPTS = 2000  # from each set
@@ -84,7 +85,8 @@ class Doctor:
         check_plugins(self.recipe)
         return ", ".join(filter(None, [self.recipe.critic_kind, *self.recipe.evaluate.strategies]))
 
-    def model(self, model: str) -> str:
+    def model(self, model: str, check: Callable[[Recipe], None]) -> str:
+        check(self.recipe)
         config = model_config(model_folder(model, weights=False))
         return f"{model} is a {config.get('model_type')} model"
 
@@ -180,7 +182,7 @@ def examine(recipe: Recipe, gpu_bytes: float | None = None) -> Doctor:
     doctor = Doctor(recipe, gpu_bytes)
     has_data = doctor.attempt("data", doctor.data)
     has_plugins = doctor.attempt("critic and strategies", doctor.plugins)
-    if doctor.attempt("model", doctor.model, recipe.model):
+    if doctor.attempt("model", doctor.model, recipe.model, check_policy):
         if has_data:
             doctor.attempt("context", doctor.context)
         doctor.attempt("engine memory", doctor.memory, recipe.model, recipe.engine)
@@ -190,7 +192,7 @@ def examine(recipe: Recipe, gpu_bytes: float | None = None) -> Doctor:
         critic = critic_of(recipe)
         if line := critic.readiness():
             doctor.checks.append(Check(kind, True, line))
-        if (own := critic.own_model()) and doctor.attempt(kind, doctor.model, own.name):
+        if (own := critic.own_model()) and doctor.attempt(kind, doctor.model, own.name, check_judge):
             if has_data:
                 doctor.attempt(f"{kind} context", doctor.critic_context, own)
             doctor.attempt(f"{kind} memory", doctor.memory, own.name, own.engine)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from caspo.core.errors import CaspoError
+from caspo.models.architecture import DEQUANTISED, quantisation, stated_config
 
 
 def pick_device(name: str) -> torch.device:
@@ -18,15 +19,33 @@ def pick_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def load_causal_lm(folder: Path, dtype: torch.dtype, attention: str) -> Any:
-    """Safetensors only, and no code from the folder."""
-    from transformers import AutoModelForCausalLM
+def load_causal_lm(
+    folder: Path, dtype: torch.dtype, attention: str | None = None, device: torch.device | None = None
+) -> Any:
+    """Safetensors only, and no code from the folder. By default, with the attention that suits the model."""
     from transformers.utils import logging
 
+    from caspo.models import loading
+
     logging.disable_progress_bar()
-    return AutoModelForCausalLM.from_pretrained(
-        folder, dtype=dtype, attn_implementation=attention, use_safetensors=True, trust_remote_code=False
-    )
+    kind, config = loading.class_and_config(folder)
+    loading.require_quantiser(folder)
+    packed = quantisation(stated_config(folder)) not in (None, *DEQUANTISED)  # such weights cannot be moved later
+    try:
+        model = kind.from_pretrained(
+            folder,
+            config=config,
+            dtype=dtype,
+            attn_implementation=attention or loading.own_attention(kind, config),
+            use_safetensors=True,
+            device_map=device if packed else None,
+        )
+    except Exception as error:  # from transformers, safetensors, or a quantiser's own package
+        raise loading.cannot_load(folder, error) from error
+    if packed:
+        return model
+    loading.freeze_all_but_text(model)
+    return model.to(device) if device else model
 
 
 def release_memory() -> None:

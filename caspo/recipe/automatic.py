@@ -29,11 +29,28 @@ def _width(config: Config) -> int:
     return _stated(config, "hidden_size", "n_embd", "d_model")
 
 
+def experts(config: Config) -> tuple[int, int, int]:
+    """How many experts a layer has, how many a token uses, and the inner width of each. Zeros for a dense model."""
+
+    def first(*names: str) -> int:
+        return next((config[name] for name in names if isinstance(config.get(name), int) and config[name]), 0)
+
+    if not (count := first("num_experts", "num_local_experts", "n_routed_experts")):
+        return 0, 0, 0
+    return (
+        count,
+        first("num_experts_per_tok", "top_k_experts") or 1,
+        first("moe_intermediate_size", "intermediate_size"),
+    )
+
+
 def lora(settings: TrainSettings, config: Config) -> LoraSettings | None:
     """A large model gets an adapter unless ZeRO is there to divide its optimizer's state."""
     if settings.lora != "auto":
         return settings.lora
-    parameters = 12 * _stated(config, "num_hidden_layers", "n_layer", "num_layers") * _width(config) ** 2
+    width, (count, _, inner) = _width(config), experts(config)
+    layer = max(12 * width**2, 3 * count * inner * width)
+    parameters = _stated(config, "num_hidden_layers", "n_layer", "num_layers") * layer
     return LoraSettings() if parameters > LARGEST_IN_FULL and not settings.zero else None
 
 

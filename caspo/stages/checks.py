@@ -1,6 +1,7 @@
-"""Refuses a recipe whose critic or strategies could not work, before any stage spends time on it."""
+"""Refuses a recipe whose models, critic or strategies could not work, before any stage spends time on it."""
 
 import json
+from functools import cache
 
 from caspo.core.blame import blaming
 from caspo.core.errors import CaspoError
@@ -8,6 +9,8 @@ from caspo.critics.critic import critic_of, fingerprint_of
 from caspo.inference.strategies.strategy import check_strategies
 from caspo.recipe.builtin import CRITICS
 from caspo.recipe.schema import Recipe
+from caspo.runs.run import Run
+from caspo.stages.model_checks import check_judge, check_policy
 
 
 def check_critic(recipe: Recipe) -> None:
@@ -26,3 +29,17 @@ def check_plugins(recipe: Recipe) -> None:
     if recipe.critic_kind:
         check_critic(recipe)
     check_strategies(recipe)
+
+
+def check_models_before_new_work(run: Run) -> None:
+    """Call it after `claim`. The check imports torch, so it waits for a stage that has work to do."""
+    record = run.store.before_new_work
+
+    @cache
+    def check_and_record() -> None:
+        check_policy(run.recipe)
+        check_judge(run.recipe)
+        if record:
+            record()
+
+    run.store.before_new_work = check_and_record

@@ -4,12 +4,20 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from caspo.core.records import Pair
 from caspo.method.prefixes import common_length
 
 CHOSEN, REJECTED, TAIL = range(3)  # the parts of a pair that are scored
 PARTS = 3
+BESIDE_A_LONG_PAIR = 1.25  # the room in a micro-batch, in lengths of a pair that is over the limit by itself
+
+
+class Target(NamedTuple):
+    read: int  # the token whose logits predict it
+    token: int
+    owner: int
 
 
 @dataclass(frozen=True)
@@ -37,36 +45,49 @@ def _inputs(pair: Pair) -> list[list[int]]:
     return [(pair.prefix_ids + completion)[:-1] for completion in (pair.chosen_ids + pair.tail_ids, pair.rejected_ids)]
 
 
+def sides(pair: Pair, place: int) -> list[tuple[list[int], list[Target]]]:
+    """The chosen and the rejected side of a pack's pair number `place`: the tokens fed in, and their targets."""
+    scored = [[(CHOSEN, pair.chosen_ids), (TAIL, pair.tail_ids)], [(REJECTED, pair.rejected_ids)]]
+    result = []
+    for row, parts in zip(_inputs(pair), scored, strict=True):
+        wanted = [(token, PARTS * place + part) for part, ids in parts for token in ids]
+        result.append((row, [Target(read, *each) for read, each in enumerate(wanted, len(pair.prefix_ids) - 1)]))
+    return result
+
+
+def with_targets(
+    indexes: list[int],
+    tokens: list[int],
+    positions: list[int],
+    ends: list[int],
+    targets: Sequence[tuple[int, int, int]],
+) -> Pack:
+    nodes, target_ids, owners = map(list, zip(*targets, strict=True))
+    reads = {node: place for place, node in enumerate(sorted(set(nodes)))}
+    return Pack(indexes, tokens, positions, ends, list(reads), [reads[node] for node in nodes], target_ids, owners)
+
+
 def pack(pairs: Sequence[Pair], indexes: list[int]) -> Pack:
     if not indexes:
         return EMPTY_PACK
-    rows = [row for index in indexes for row in _inputs(pairs[index])]
+    rows = [side for place, index in enumerate(indexes) for side in sides(pairs[index], place)]
     tokens: list[int] = []
     positions: list[int] = []
     ends: list[int] = []
     path: list[int] = []  # the nodes of the previous row
     previous: list[int] = []
     targets = []
-    for number in sorted(range(len(rows)), key=rows.__getitem__):
-        place, side = divmod(number, 2)
-        row, pair = rows[number], pairs[indexes[place]]
+    for row, own in [*sorted(rows, key=lambda side: side[0]), ([], [])]:  # the empty row closes the last path
         shared = common_length(previous, row)
+        for node in path[shared:]:
+            ends[node] = len(tokens)
         path[shared:] = range(len(tokens), len(tokens) + len(row) - shared)
         tokens += row[shared:]
         positions += range(shared, len(row))
         ends += [0] * (len(row) - shared)
-        for node in path:
-            ends[node] = len(tokens)
-        if side == CHOSEN:
-            parts = [(CHOSEN, pair.chosen_ids), (TAIL, pair.tail_ids)]
-        else:
-            parts = [(REJECTED, pair.rejected_ids)]
-        wanted = [(token, PARTS * place + part) for part, ids in parts for token in ids]
-        targets += [(node, *target) for node, target in zip(path[len(pair.prefix_ids) - 1 :], wanted, strict=True)]
+        targets += [(path[read], token, owner) for read, token, owner in own]
         previous = row
-    nodes, target_ids, owners = map(list, zip(*targets, strict=True))
-    reads = {node: place for place, node in enumerate(sorted(set(nodes)))}
-    return Pack(indexes, tokens, positions, ends, list(reads), [reads[node] for node in nodes], target_ids, owners)
+    return with_targets(indexes, tokens, positions, ends, targets)
 
 
 def tree_size(pairs: Sequence[Pair], indexes: list[int]) -> int:
@@ -92,6 +113,17 @@ def _trees(pairs: Sequence[Pair], indexes: list[int], limit: int) -> list[tuple[
     return _trees(pairs, indexes[:half], limit) + _trees(pairs, indexes[half:], limit)
 
 
+def room_for(pairs: Sequence[Pair], batch: list[int], limit: int) -> int:
+    """Pairs along one long solution must still share a tree, or each would have its whole prefix computed again."""
+    largest = max(tree_size(pairs, [index]) for index in batch)
+    return limit if largest <= limit else int(BESIDE_A_LONG_PAIR * largest)
+
+
+def deal(groups: list[list[int]], ranks: int) -> list[list[list[int]]]:
+    """Ranks wait for each other after every micro-batch, so give these in order of size: neighbours run together."""
+    return [groups[rank::ranks] for rank in range(ranks)]
+
+
 def micro_batches(pairs: Sequence[Pair], batch: list[int], limit: int, ranks: int) -> list[list[list[int]]]:
     """For each rank, the same number of groups of pairs, balanced by tokens. Only a lone pair may exceed `limit`."""
     problems = groupby(batch, key=lambda index: pairs[index].problem_id)
@@ -106,7 +138,5 @@ def micro_batches(pairs: Sequence[Pair], batch: list[int], limit: int, ranks: in
             loads[lightest] += size
             groups[lightest] += indexes
         else:
-            # Ranks wait for each other after every micro-batch, so those of similar size run together.
-            ordered = [group for _, group in sorted(zip(loads, groups, strict=True), reverse=True)]
-            return [ordered[rank::ranks] for rank in range(ranks)]
+            return deal([group for _, group in sorted(zip(loads, groups, strict=True), reverse=True)], ranks)
         each += 1

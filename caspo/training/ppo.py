@@ -8,9 +8,10 @@ from torch import Tensor
 from trl import GRPOTrainer
 
 from caspo.models.devices import load_causal_lm
+from caspo.models.loading import text_body
 from caspo.recipe.schema import Recipe
 from caspo.training.ranks import gather, rank
-from caspo.training.weights import lora_config
+from caspo.training.weights import fitted_to, held_dtype, lora_config
 
 VALUE_FILE = "value-model.pt"
 
@@ -39,13 +40,14 @@ def _whitened(estimates: Tensor, mask: Tensor) -> Tensor:
 class ValueModel(torch.nn.Module):
     """A copy of the starting model, with one output that starts at zero."""
 
-    def __init__(self, start: Path, recipe: Recipe) -> None:
+    def __init__(self, start: Path, recipe: Recipe, device: torch.device) -> None:
         super().__init__()
-        self.body = load_causal_lm(start, torch.float32, "sdpa").base_model
-        self.head = torch.nn.Linear(self.body.config.hidden_size, 1)
+        model = load_causal_lm(start, held_dtype(recipe.train, start, device, sharded=False))
+        self.body = text_body(model)
+        self.head = torch.nn.Linear(model.get_output_embeddings().weight.shape[1], 1)
         for weight in self.head.parameters():
             torch.nn.init.zeros_(weight)
-        if lora := lora_config(recipe.train, start):
+        if lora := fitted_to(self.body, lora_config(recipe.train, start)):
             from peft import get_peft_model
 
             self.body = get_peft_model(self.body, lora)
@@ -68,7 +70,7 @@ class PpoTrainer(GRPOTrainer):
     def __init__(self, start: Path, recipe: Recipe, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._gae_lambda = recipe.ppo.gae_lambda
-        self._value_model = ValueModel(start, recipe).to(self.accelerator.device)
+        self._value_model = ValueModel(start, recipe, self.accelerator.device).to(self.accelerator.device)
         self._value_weights = [weight for weight in self._value_model.parameters() if weight.requires_grad]
         rate = recipe.ppo.value_rate * self.args.learning_rate
         self._value_optimizer = torch.optim.AdamW(self._value_weights, rate, weight_decay=0)
@@ -94,7 +96,8 @@ class PpoTrainer(GRPOTrainer):
 
     def _update_value_model(self) -> None:
         for weight in self._value_weights:
-            weight.grad = self.accelerator.reduce(weight.grad, "mean")
+            gradient = torch.zeros_like(weight) if weight.grad is None else weight.grad  # an expert may go unused
+            weight.grad = self.accelerator.reduce(gradient, "mean")
         torch.nn.utils.clip_grad_norm_(self._value_weights, self.args.max_grad_norm)
         self._value_optimizer.step()
         self._value_optimizer.zero_grad()

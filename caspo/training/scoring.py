@@ -1,72 +1,124 @@
-"""Log-probabilities of a pack's completions, without ever holding tokens × vocabulary."""
+"""Log-probabilities of pairs' completions: from a tree on the fast path, and from padded rows on the general one."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import linear
-from torch.utils.checkpoint import checkpoint
 
-from caspo.core.errors import CaspoError
-from caspo.models.attention import Attend, forward
-from caspo.training.packing import PARTS, Pack
+from caspo.core.records import Pair
+from caspo.models.attention import SUPPLIED, Attend, forward, use_attention
+from caspo.models.fast_path import fast_path_shape
+from caspo.models.rope import rope_switch, rotate_rows_apart
+from caspo.training.head import chunked_logprobs, logprobs_of, replacing_forward, rescaling_of
+from caspo.training.packing import PARTS, Pack, micro_batches, pack, room_for
+from caspo.training.ranks import gather, rank
+from caspo.training.rows import pack_rows, row_batches
 from caspo.training.tree_attention import FLEX_BLOCK, dense_attention, flex_attention
 
-CHUNK_LOGITS = 1 << 26  # logits held at once
+
+@contextmanager
+def _without_adapter(model: Any) -> Iterator[Any]:
+    if hasattr(model, "disable_adapter"):
+        with model.disable_adapter():
+            yield model.get_base_model()
+    else:
+        yield model
 
 
-def _chunk_logprobs(hidden: Tensor, weight: Tensor, bias: Tensor | None, rows: Tensor, ids: Tensor) -> Tensor:
-    logits = linear(hidden, weight, bias)
-    return logits.log_softmax(dim=1, dtype=torch.promote_types(logits.dtype, torch.float32))[rows, ids]
+class Scorer(ABC):
+    """Each pack is one forward pass that calls the output layer once, so ZeRO-3's ranks gather weights in step."""
 
+    def __init__(self, model: Any) -> None:
+        self._model, self._head = model, model.get_output_embeddings()
+        with _without_adapter(model) as plain:
+            self._rescaling = rescaling_of(plain)
 
-class TreeScorer:
-    """Takes over the model's output layer, which then returns the targets' log-probabilities in place of logits.
+    @abstractmethod
+    def packs(self, pairs: Sequence[Pair], batch: list[int], limit: int, ranks: int) -> list[Pack]:
+        """This rank's micro-batches. Every rank gets equally many."""
 
-    It is still called once per pass, so that ZeRO-3 gathers its weight in step on every rank.
-    """
+    @abstractmethod
+    def _forward(self, module: Any, pack: Pack, device: torch.device) -> Any: ...
 
-    def __init__(self, model: Any, attention: Callable[[Tensor, Tensor], Attend] | None = None) -> None:
-        self._head = model.get_output_embeddings()
-        self._head.forward = self._target_logprobs
-        self._attention = attention
-        self._checked = False
+    def _in_chunks(self, run: Callable[[], Any], reads: Tensor, rows: Tensor, ids: Tensor) -> Tensor:
+        """The output layer makes log-probabilities in place of logits, and the model returns them untouched.
 
-    def _target_logprobs(self, hidden: Tensor) -> Tensor:
-        weight, bias = self._head.weight, self._head.bias
-        size = max(CHUNK_LOGITS // len(weight), 1)
-        chunks = hidden[0].split(size)
-        parts = []
-        for number, chunk in enumerate(chunks):
-            inside = self._reads // size == number
-            arguments = chunk, weight, bias, self._reads[inside] - number * size, self._ids[inside]
-            # The last chunk's backward pass comes first, so it can keep its logits.
-            recompute = number < len(chunks) - 1 and torch.is_grad_enabled()
-            parts.append(
-                checkpoint(_chunk_logprobs, *arguments, use_reentrant=False)
-                if recompute
-                else _chunk_logprobs(*arguments)
-            )
-        logprobs = torch.cat(parts)
-        self._returned = logprobs.detach()
-        return logprobs
+        They pass through both modules' results, since that is where DeepSpeed hooks into the backward pass.
+        """
+        head, rescaling, kept = self._head, self._rescaling, []
+        assert rescaling
+
+        def logprobs(hidden: Tensor) -> Tensor:
+            return chunked_logprobs(head, rescaling, hidden.flatten(0, 1)[reads], rows, ids)
+
+        def set_aside(module: Any, inputs: Any, result: Tensor) -> Tensor:
+            kept.append(result)
+            return result.new_zeros(1, 1, head.out_features)
+
+        with (
+            replacing_forward(head, logprobs),
+            head.register_forward_hook(set_aside),
+            self._model.register_forward_hook(lambda *_: kept.pop(), prepend=True),
+        ):
+            result: Tensor = run()
+        return result
 
     def __call__(self, module: Any, pack: Pack, device: torch.device) -> Tensor:
         """[pairs, 3]: chosen step, rejected step and tail. `module` is the model or its DeepSpeed engine."""
+        targets = torch.tensor([pack.target_reads, pack.target_ids, pack.target_owners], dtype=torch.long)
+        rows, ids, owners = targets[:, targets[0].argsort(stable=True)].to(device)
+        reads = torch.tensor(pack.reads, device=device)
+        if self._rescaling:
+            logprobs = self._in_chunks(lambda: self._forward(module, pack, device), reads, rows, ids)
+        else:
+            logprobs = logprobs_of(self._forward(module, pack, device).logits.flatten(0, 1)[reads], rows, ids)
+        return logprobs.new_zeros(PARTS * len(pack.pairs)).index_add(0, owners, logprobs).view(-1, PARTS)
+
+
+class TreeScorer(Scorer):
+    def __init__(self, model: Any, attention: Callable[[Tensor, Tensor], Attend] | None = None) -> None:
+        super().__init__(model)
+        use_attention(model, SUPPLIED)
+        self._attention = attention
+
+    def packs(self, pairs: Sequence[Pair], batch: list[int], limit: int, ranks: int) -> list[Pack]:
+        groups = micro_batches(pairs, batch, room_for(pairs, batch, limit), ranks)[rank()]
+        return [pack(pairs, group) for group in groups]
+
+    def _forward(self, module: Any, pack: Pack, device: torch.device) -> Any:
         attention = self._attention or (flex_attention if device.type == "cuda" else dense_attention)
         length = len(pack.tokens)
         padding = 0 if attention is dense_attention else -length % FLEX_BLOCK
         alone = list(range(length + 1, length + padding + 1))  # a padding token sees only itself
         columns = [pack.tokens + [0] * padding, pack.positions + [0] * padding, pack.ends + alone]
         tokens, positions, ends = torch.tensor(columns, device=device)
-        targets = torch.tensor([pack.target_reads, pack.target_ids, pack.target_owners], dtype=torch.long)
-        self._reads, self._ids, owners = targets[:, targets[0].argsort(stable=True)].to(device)
-        reads = torch.tensor(pack.reads, device=device)
-        logprobs = forward(module, tokens, positions, attention(ends, positions), logits_to_keep=reads).logits
-        if not self._checked and not torch.allclose(logprobs, self._returned, rtol=0, atol=0, equal_nan=True):
-            raise CaspoError(
-                "This model rescales or caps its logits, which tree training cannot honour. Choose another."
-            )
-        self._checked = self._checked or bool(pack.pairs)
-        return logprobs.new_zeros(PARTS * len(pack.pairs)).index_add(0, owners, logprobs).view(-1, PARTS)
+        return forward(module, tokens, positions, attention(ends, positions))
+
+
+class RowScorer(Scorer):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self._switch = rope_switch(model)
+        rotate_rows_apart(model)
+
+    def packs(self, pairs: Sequence[Pair], batch: list[int], limit: int, ranks: int) -> list[Pack]:
+        groups = row_batches(pairs, batch, limit, ranks, self._switch)[rank()]
+        return [pack_rows(pairs, group, self._switch) for group in groups]
+
+    def _forward(self, module: Any, pack: Pack, device: torch.device) -> Any:
+        tokens, positions = torch.tensor([pack.tokens, pack.positions], device=device).view(2, -1, pack.ends[0])
+        # Without a mask, transformers would take the padding's positions for further packed sequences.
+        own_positions = {"position_ids": positions, "attention_mask": torch.ones_like(tokens)} if self._switch else {}
+        return module(input_ids=tokens, use_cache=False, **own_positions)
+
+
+def scorer_for(model: Any, pairs: Sequence[Pair]) -> Scorer:
+    """The tree, if every rank finds it exact at these pairs' lengths."""
+    sides = (len(pair.prefix_ids) + max(len(pair.chosen_ids + pair.tail_ids), len(pair.rejected_ids)) for pair in pairs)
+    reach = 1 << (max(sides, default=1) - 1).bit_length()  # a power of two, so that the next round need not check again
+    with _without_adapter(model) as plain:
+        fast = fast_path_shape(plain, reach) is not None
+    return TreeScorer(model) if all(gather(fast)) else RowScorer(model)

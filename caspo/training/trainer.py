@@ -1,4 +1,4 @@
-"""DPO on tree-packed step pairs. The starting model is the reference, scored once before the first update."""
+"""DPO on step pairs. The starting model is the reference, scored once before the first update."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,11 +16,11 @@ from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints, State
 from caspo.training.loss import METRICS, not_finite, pair_losses, require_finite
 from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
-from caspo.training.packing import CHOSEN, REJECTED, Pack, micro_batches, pack, plan_batches
+from caspo.training.packing import CHOSEN, REJECTED, Pack, plan_batches
 from caspo.training.ranks import gather, rank, rank_device
 from caspo.training.saving import save_model
-from caspo.training.scoring import TreeScorer
-from caspo.training.weights import compute_dtype, load_trainable, restore_masters, trained_weights
+from caspo.training.scoring import scorer_for
+from caspo.training.weights import compute_dtype, held_dtype, load_trainable, restore_masters, trained_weights
 
 
 def share_of_rate(update: int, updates: int, warmup: float) -> float:
@@ -42,8 +42,9 @@ class Trainer:
         self._without_tails = [replace(pair, tail_ids=[]) for pair in self.pairs]
         self.device = rank_device(settings.device)
         self.dtype = compute_dtype(settings, self.device)
-        self.model = load_trainable(start, self.dtype if settings.zero else torch.float32, settings, seed)
-        self.scorer = TreeScorer(self.model)
+        held_as = held_dtype(settings, start, self.device, sharded=bool(settings.zero))
+        self.model = load_trainable(start, held_as, settings, seed).to(self.device)
+        self.scorer = scorer_for(self.model, self.pairs)
         kind = ZeroOptimizer if settings.zero else PlainOptimizer
         self.optimizer: Optimizer = kind(self.model, settings, self.device, self.dtype)
         restore_masters(self.model, start, settings)
@@ -53,8 +54,7 @@ class Trainer:
         self.epochs = [plan_batches(pairs, batch_size, derive_seed(seed, each)) for each in range(settings.epochs)]
 
     def _packs(self, pairs: Sequence[Pair], batch: list[int]) -> list[Pack]:
-        groups = micro_batches(pairs, batch, self.settings.pack_tokens, self.settings.ranks)[rank()]
-        return [pack(pairs, group) for group in groups]
+        return self.scorer.packs(pairs, batch, self.settings.pack_tokens, self.settings.ranks)
 
     def _score(self, packed: Pack) -> torch.Tensor:
         with self.optimizer.precision():

@@ -1,13 +1,15 @@
 """Loads the model to train, and reads its trained weights."""
 
+import re
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from caspo.models.attention import load_model
+from caspo.models.architecture import require_trainable
 from caspo.models.codec import model_config
 from caspo.models.devices import load_causal_lm
 from caspo.recipe import automatic
@@ -26,6 +28,12 @@ def compute_dtype(settings: TrainSettings, device: torch.device) -> torch.dtype:
     return _DTYPES[settings.precision]
 
 
+def held_dtype(settings: TrainSettings, folder: Path, device: torch.device, sharded: bool) -> torch.dtype:
+    """What the model is loaded as. ZeRO keeps float32 masters of what is trained, and an adapter is float32 anyway."""
+    frozen_on_cuda = device.type == "cuda" and automatic.lora(settings, model_config(folder))
+    return compute_dtype(settings, device) if sharded or frozen_on_cuda else torch.float32
+
+
 def lora_config(settings: TrainSettings, folder: Path) -> Any:
     """None if every weight is trained."""
     if not (lora := automatic.lora(settings, model_config(folder))):
@@ -35,20 +43,45 @@ def lora_config(settings: TrainSettings, folder: Path) -> Any:
     return LoraConfig(r=lora.rank, lora_alpha=lora.alpha, target_modules="all-linear")
 
 
+def _takes_no_adapter(name: str, layer: Any, parent: Any) -> bool:
+    is_router = name in ("router", "gate")  # it may return more than its product, and it picks the experts
+    read_by_a_kernel = hasattr(parent, "D") and name in ("dt_proj", "out_proj")  # of a state-space layer
+    return is_router or read_by_a_kernel or not layer.weight.requires_grad
+
+
+def fitted_to(model: Any, lora: Any) -> Any:
+    """The LoRA configuration, without the linear layers that cannot take an adapter or that no text reaches."""
+    left_out = [
+        f"{path}.{name}".lstrip(".")
+        for path, parent in model.named_modules()
+        for name, layer in parent.named_children()
+        if isinstance(layer, torch.nn.Linear) and _takes_no_adapter(name, layer, parent)
+    ]
+    return replace(lora, exclude_modules=left_out) if lora and left_out else lora
+
+
+def _without_noise(model: Any) -> Any:
+    """Dropout or a jittering router would make the policy differ from the reference before any update."""
+    for part in model.eval().modules():
+        if getattr(part, "gradient_checkpointing", False):  # which works only in training mode
+            part.training = True
+            for name, value in list(vars(part).items()):
+                if isinstance(value, float) and re.search("dropout|layerdrop", name):
+                    setattr(part, name, 0.0)
+    return model
+
+
 def load_trainable(folder: Path, dtype: torch.dtype, settings: TrainSettings, seed: int) -> Any:
-    model, _ = load_model(folder, dtype)
-    if lora := lora_config(settings, folder):
+    require_trainable(folder)
+    model = load_causal_lm(folder, dtype)
+    if lora := fitted_to(model, lora_config(settings, folder)):
         from peft import get_peft_model
 
         torch.manual_seed(seed)
         model = get_peft_model(model, lora)
     if settings.gradient_checkpointing:
         model.gradient_checkpointing_enable({"use_reentrant": False})
-    # Dropout would make the policy differ from the reference before any update.
-    for part in model.train().modules():
-        if isinstance(part, torch.nn.Dropout):
-            part.p = 0
-    return model
+    return _without_noise(model)
 
 
 def _under_zero(parameter: Tensor) -> bool:

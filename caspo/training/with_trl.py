@@ -12,14 +12,17 @@ from datasets import disable_progress_bars
 from transformers import PrinterCallback, TrainerCallback
 
 from caspo.core.progress import progress
+from caspo.models.architecture import require_trainable
 from caspo.models.devices import load_causal_lm
+from caspo.models.loading import text_body
+from caspo.models.rope import rope_switch, rotate_rows_apart
 from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints
 from caspo.training.loss import require_finite
-from caspo.training.optimizers import zero_config
+from caspo.training.optimizers import gather_together, zero_config
 from caspo.training.ranks import rank, rank_device
 from caspo.training.saving import save_model
-from caspo.training.weights import compute_dtype, lora_config, restore_masters, trained_weights
+from caspo.training.weights import compute_dtype, fitted_to, held_dtype, lora_config, restore_masters, trained_weights
 
 Entry = dict[str, float]
 
@@ -40,6 +43,12 @@ class _Saved:
         self.restored = str(next(folder.glob("checkpoint-*")))
 
 
+def _show_body(model: Any) -> None:
+    """TRL applies the output layer itself, to the hidden states that it expects of `base_model`."""
+    if (body := text_body(model)) is not model.base_model:
+        vars(model).update(text_body=body, base_model_prefix="text_body")
+
+
 @dataclass(frozen=True)
 class TrlTraining:
     start: Path
@@ -47,18 +56,18 @@ class TrlTraining:
     seed: int
     checkpoints: Checkpoints
 
-    def _arguments(self, batch_size: int, longest: int, device: torch.device, dtype: torch.dtype) -> dict[str, Any]:
-        settings = self.settings
+    def _arguments(self, batch_size: int, fitting: int, device: torch.device, sharded: bool) -> dict[str, Any]:
+        """`fitting` is the most rows that a micro-batch may have."""
+        settings, dtype = self.settings, compute_dtype(self.settings, device)
         per_rank = -(-batch_size // settings.ranks)
-        fitting = max(settings.pack_tokens // longest, 1)
         at_once = max(size for size in range(1, min(fitting, per_rank) + 1) if per_rank % size == 0)
         automatic = dict.fromkeys(["train_micro_batch_size_per_gpu", "gradient_accumulation_steps"], "auto")
-        sharded = settings.zero and device.type == "cuda"  # on CPU ranks, TRL knows only plain data parallelism
         return {
             "per_device_train_batch_size": at_once,
             "gradient_accumulation_steps": per_rank // at_once,
             "max_grad_norm": settings.max_grad_norm,
             "ddp_find_unused_parameters": False,
+            "router_aux_loss_coef": 0.0,  # as on pairs, the loss is the method's alone
             "seed": self.seed,
             "use_cpu": device.type == "cpu",
             "bf16": dtype == torch.bfloat16,
@@ -91,9 +100,18 @@ class TrlTraining:
         start, settings, checkpoints = self.start, self.settings, self.checkpoints
         device = rank_device(settings.device)
         dtype = compute_dtype(settings, device)
-        arguments = self._arguments(batch_size, longest, device, dtype)
-        held_as = dtype if arguments["deepspeed"] else torch.float32
-        model = load_causal_lm(start, held_as, "sdpa")
+        sharded = bool(settings.zero) and device.type == "cuda"  # on CPU ranks, TRL knows only plain data parallelism
+        require_trainable(start)
+        model = load_causal_lm(start, held_dtype(settings, start, device, sharded))
+        _show_body(model)
+        rotate_rows_apart(model)
+        if sharded:
+            gather_together(model)
+        # TRL's loss gives all rows the same positions, so under LongRoPE a long row would change a short one.
+        apart = (rope_switch(model) or longest) < longest
+        arguments = self._arguments(
+            batch_size, 1 if apart else max(settings.pack_tokens // longest, 1), device, sharded
+        )
         disable_progress_bars()
         torch.manual_seed(self.seed)  # for LoRA's starting weights
 
@@ -116,7 +134,7 @@ class TrlTraining:
                         checkpoints.save_if_due(state, saved)
 
         with tempfile.TemporaryDirectory() as scratch, checkpoints.catching_sigterm():
-            trainer = build(model, arguments | {"output_dir": scratch}, lora_config(settings, start))
+            trainer = build(model, arguments | {"output_dir": scratch}, fitted_to(model, lora_config(settings, start)))
             trainer.remove_callback(PrinterCallback)
             trainer.add_callback(AfterEachUpdate())
             state = checkpoints.restore(saved := _Saved(trainer))

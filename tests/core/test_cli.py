@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from caspo.doctor.checks import machine_checks, recipe_checks
-from caspo.doctor.memory import GB, Shape, training_bytes
+from caspo.doctor.memory import GB, OVERHEAD, Shape, training_bytes
 from caspo.recipe.load import load_recipe
+from caspo.recipe.schema import LoraSettings
 from tests.loop import sets
 from tests.tiny import make_model
 
@@ -92,6 +93,15 @@ def test_a_7b_model_fits_four_80_gb_gpus_but_not_one():
         < 80 * GB
         < training_bytes(shape, recipe.train.model_copy(update={"ranks": 1}), None)
     )
+
+
+def test_frozen_weights_count_two_bytes_each_and_every_expert_counts():
+    train = load_recipe("demo", ["train.gradient_checkpointing=true"]).train
+    assert 15.2 * GB < training_bytes(Shape.of(QWEN_7B), train, LoraSettings()) - OVERHEAD < 19 * GB
+    qwen3_30b = {"num_hidden_layers": 48, "hidden_size": 2048, "num_attention_heads": 32, "num_key_value_heads": 4}
+    experts = {"num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 768}
+    shape = Shape.of(qwen3_30b | experts | {"head_dim": 128, "vocab_size": 151936})
+    assert shape.parameters == pytest.approx(30.5e9, rel=0.01)
 
 
 def test_too_few_gpus_and_an_old_driver_are_named():

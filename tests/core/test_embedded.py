@@ -1,10 +1,11 @@
+import asyncio
 from collections import Counter
 
 import pytest
 import torch
 
-from caspo.core.errors import CaspoError
-from caspo.engines.embedded import EmbeddedEngine, engine
+from caspo.engines.embedded import EmbeddedEngine, engine, runner
+from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
 from caspo.engines.protocol import Request
@@ -12,6 +13,7 @@ from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
 from caspo.recipe.engine import EngineSettings
 from tests.embedded import assert_exact, generate, mixed_requests
+from tests.families import make_family
 from tests.tiny import make_model, plain_model
 
 
@@ -105,7 +107,89 @@ def test_a_failure_in_the_model_reaches_every_caller(tiny_codec):
         generate(tiny_codec, [Request([10**6, 5], 3), Request([5], 3)])
 
 
-def test_a_model_with_recurrent_layers_is_refused(tmp_path):
-    codec = Codec(make_model(tmp_path, "lfm2", layer_types=["conv", "full_attention"]))
-    with pytest.raises(CaspoError, match="layers of type conv"):
-        generate(codec, [])
+def test_a_long_prompt_is_attended_to_in_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "QUERIES_AT_ONCE", 7)
+    request = Request(list(range(10, 40)), 3)
+    (completion,) = generate(Codec(make_family(tmp_path, "Gemma 2")), [request])
+    assert_exact(plain_model(tmp_path), request.prompt_ids, completion.trace)
+
+
+@pytest.fixture(scope="module")
+def recurrent_codec(tmp_path_factory):
+    return Codec(make_family(tmp_path_factory.mktemp("recurrent"), "LFM2"))
+
+
+@pytest.fixture(params=["tiny_codec", "recurrent_codec"])
+def either_codec(request):
+    """A model on the fast path, and one on the general path."""
+    return request.getfixturevalue(request.param)
+
+
+def tokens_of(completions):
+    return [each.trace.token_ids for each in completions]
+
+
+def test_on_the_general_path_prompts_of_different_lengths_catch_up_and_share_passes(recurrent_codec, monkeypatch):
+    monkeypatch.setattr(recurrent_codec, "end_ids", frozenset())
+    requests = [Request(list(range(10, 12 + number)), 20 - number) for number in range(4)]
+    alone, rows, read = generate(recurrent_codec, requests, max_in_flight=1), [], OwnRunner.read
+    monkeypatch.setattr(OwnRunner, "read", lambda self, *given: rows.append(len(given[0])) or read(self, *given))
+    assert tokens_of(generate(recurrent_codec, requests)) == tokens_of(alone)
+    assert rows[-16:] == [4] * 16
+    rows.clear()
+    monkeypatch.setattr(engine, "HOST_TABLE_BYTES", 12_000)
+    assert tokens_of(generate(recurrent_codec, requests)) == tokens_of(alone)
+    assert max(rows) > 1 == rows[-1]
+
+
+def test_a_model_whose_cache_cannot_be_joined_is_still_exact(recurrent_codec, monkeypatch):
+    monkeypatch.setattr("caspo.engines.embedded.own_runner.rows_of", lambda cache, rows: cache)
+    requests, model = mixed_requests(6, longest=6), plain_model(recurrent_codec.folder)
+    running = EmbeddedEngine(recurrent_codec, EngineSettings(device="cpu"))
+    assert running._batch.runner.bytes_for(10) == 0
+    for request, completion in zip(requests, generate(recurrent_codec, requests), strict=True):
+        assert_exact(model, request.prompt_ids, completion.trace)
+
+
+def test_under_longrope_an_answer_does_not_depend_on_a_longer_one_beside_it(tmp_path):
+    codec = Codec(make_family(tmp_path, "Phi-4-mini"))
+    short, crossing, long = Request([10, 11], 8), Request([12] * 12, 8), Request(list(range(20, 50)), 8)
+    together, model = generate(codec, [short, crossing, long]), plain_model(tmp_path)
+    assert tokens_of(together[:1]) == tokens_of(generate(codec, [short]))
+    for request, completion in zip([short, crossing, long], together, strict=True):
+        assert_exact(model, request.prompt_ids, completion.trace)
+
+
+def test_a_cancelled_request_frees_its_row_and_leaves_the_others_tokens_unchanged(either_codec):
+    doomed, others = Request([9, 10], 400), [Request([9, 11 + seed], 12, 1.0, seed=seed) for seed in range(3)]
+
+    async def cancelling():
+        running = EmbeddedEngine(either_codec, EngineSettings(device="cpu", max_in_flight=3))
+        first, *rest = (asyncio.create_task(running.generate(each)) for each in [doomed, *others])
+        await asyncio.sleep(0)
+        sequences = list(running._results)
+        while len(sequences[0].trace) < 3:
+            await asyncio.sleep(0)
+        assert not sequences[3].trace  # it waits for a row
+        first.cancel()
+        while not sequences[3].trace:
+            await asyncio.sleep(0)
+        assert not any(each.finish for each in sequences[1:])  # so the row that it got was the cancelled one's
+        return await asyncio.gather(*rest), len(sequences[0].trace)
+
+    completions, written = asyncio.run(cancelling())
+    assert written == 3 and tokens_of(completions) == tokens_of(generate(either_codec, others))
+
+
+def test_states_are_shown_and_a_probe_is_read_for_generated_and_given_tokens(either_codec):
+    running, prompt = EmbeddedEngine(either_codec, EngineSettings(device="cpu")), [9, 10, 11]
+    basis = running.show_states()
+    trace = asyncio.run(running.generate(Request(prompt, 5))).trace
+    with torch.no_grad():
+        body = plain_model(either_codec.folder, "float32").base_model
+        states = body(torch.tensor([prompt + trace.token_ids])).last_hidden_state[0, 2:-1]
+    for found in (trace, running.score(prompt, trace.token_ids)):
+        torch.testing.assert_close(torch.stack(found.scores), states, atol=1e-3, rtol=0)
+    running._batch.probe = basis[:, 0]
+    scores = asyncio.run(running.generate(Request(prompt, 5))).trace.scores
+    assert scores == pytest.approx(states[:, 0].tolist(), abs=1e-3)

@@ -13,12 +13,13 @@ from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.recipe.schema import TrainSettings
 from caspo.store.artifacts import Store
-from caspo.training import scoring, tree_attention
+from caspo.training import head, scoring, tree_attention
 from caspo.training.checkpoints import Checkpoints, State
 from caspo.training.loss import pair_losses
 from caspo.training.packing import micro_batches, pack, plan_batches, tree_size
 from caspo.training.trainer import Trainer
-from caspo.training.weights import load_trainable
+from caspo.training.weights import held_dtype, load_trainable
+from tests.families import FAMILIES, FAST, make_family
 from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random_pairs
 
 CPU = torch.device("cpu")
@@ -90,8 +91,9 @@ def test_every_pair_is_trained_once_and_ranks_get_equal_numbers_of_micro_batches
     ("kind", "changes"), [("llama", {"tie_word_embeddings": True}), ("qwen2", {}), ("mistral", {"sliding_window": 5})]
 )
 def test_packed_loss_and_gradients_match_an_unpacked_computation(tmp_path, monkeypatch, kind, changes, checkpointing):
-    monkeypatch.setattr(scoring, "CHUNK_LOGITS", 448 * 7)
+    monkeypatch.setattr(head, "CHUNK_LOGITS", 448 * 7)
     monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 16)
+    monkeypatch.setattr(tree_attention, "KEPT_KEYS", 20)
     plain = plain_model(make_model(tmp_path, kind, **changes))
     policy = plain_scores(plain, PAIRS)
     reference = policy.detach() + 5 * torch.randn(policy.shape)
@@ -137,7 +139,7 @@ def test_the_block_sparse_mask_gives_the_same_scores_as_the_dense_one(tmp_path):
         tree_attention.dense_attention,
         lambda *tree: tree_attention.flex_attention(*tree, flex_attention),
     ):
-        model = load_trainable(make_model(tmp_path, "mistral", sliding_window=30), torch.float32, settings(), 0)
+        model = load_trainable(make_family(tmp_path, "Gemma 2", sliding_window=30), torch.float32, settings(), 0)
         with torch.no_grad():
             scores.append(scoring.TreeScorer(model, attention)(model, pack(pairs, list(range(len(pairs)))), CPU))
     torch.testing.assert_close(*scores, atol=1e-3, rtol=0)
@@ -223,17 +225,35 @@ def test_a_loss_that_is_not_finite_stops_training(tiny_model):
         list(trainer.steps(State(), "train"))
 
 
+@pytest.mark.parametrize("family", ["Gemma 2", "Granite", "LFM2", "Phi-4-mini"])
+def test_gradients_are_the_models_own_with_capped_or_scaled_logits_and_on_the_general_path(tmp_path, family):
+    plain = plain_model(make_family(tmp_path, family))
+    plain_scores(plain, PAIRS[:4]).mean().backward()
+    model = load_trainable(tmp_path, torch.float32, settings(), 0)
+    scorer = scoring.scorer_for(model, PAIRS[:4])
+    assert isinstance(scorer, scoring.TreeScorer) == (FAMILIES[family][0] == FAST)
+    (packed,) = scorer.packs(PAIRS, [0, 1, 2, 3], 4096, 1)
+    scorer(model, packed, CPU).mean().backward()
+    assert_same_gradients(model, plain)
+
+
+def test_a_model_that_does_more_than_scale_and_cap_its_logits_is_scored_from_them(tiny_model):
+    def without_token_30(module, inputs, output):
+        output.logits = output.logits.index_fill(-1, torch.tensor([30]), -1e4) * 2
+
+    model, plain = load_trainable(tiny_model, torch.float32, settings(), 0), plain_model(tiny_model, "float32")
+    for each in (model, plain):
+        each.register_forward_hook(without_token_30)
+    ours = scoring.TreeScorer(model)(model, pack(PAIRS, [0, 1]), CPU)
+    torch.testing.assert_close(ours, plain_scores(plain, PAIRS[:2]), atol=1e-3, rtol=0)
+
+
 @pytest.mark.parametrize(
-    ("kind", "changes", "cause"),
-    [
-        ("granite", {"logits_scaling": 4.0}, "rescales"),
-        ("gemma2", {"head_dim": 16}, "capped"),
-        ("mamba", {}, "cannot|honour"),
-    ],
+    ("device", "lora", "held"),
+    [("cuda", {"rank": 4}, torch.bfloat16), ("cuda", None, torch.float32), ("cpu", {"rank": 4}, torch.float32)],
 )
-def test_a_model_that_the_tree_would_get_wrong_is_refused(tmp_path, kind, changes, cause):
-    with pytest.raises(CaspoError, match=cause):
-        trained(make_model(tmp_path, kind, **changes), settings())
+def test_only_frozen_weights_on_cuda_are_held_in_half_precision(tiny_model, device, lora, held):
+    assert held_dtype(settings(precision="bf16", lora=lora), tiny_model, torch.device(device), sharded=False) == held
 
 
 def test_an_sft_example_has_one_bos_one_end_and_no_loss_on_the_prompt(tiny_codec):

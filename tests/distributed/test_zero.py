@@ -14,6 +14,7 @@ from safetensors.torch import load_file
 
 from caspo.runs.run import Run
 from caspo.stages.sequence import run_stage
+from tests.families import make_family
 from tests.loop import sets
 from tests.tiny import make_model
 from tests.train_stage import COMMON, column, logits, ready_to_train, trained, weights
@@ -46,6 +47,19 @@ def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, shimme
         assert column(spread, key) == pytest.approx(column(plain, key), rel=1e-3, abs=1e-4)
     assert (logits(plain.fetch()) - logits(model)).abs().max() > 0.1
     torch.testing.assert_close(logits(spread.fetch()), logits(plain.fetch()), atol=2e-3, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("family", "shared"),
+    [("Qwen3-Next", ["train.lora.rank=4"]), ("Qwen3.5", ["train.gradient_checkpointing=true"]), ("Gemma 2", [])],
+)
+def test_ranks_stay_in_step_with_experts_recurrent_layers_a_vision_tower_and_caps(tmp_path, shimmed, family, shared):
+    model = make_family(tmp_path / "model", family)
+    plain = trained(tmp_path / "plain", model, *shared)
+    spread = trained(tmp_path / "zero", model, *shared, *TWO, "train.zero=3")
+    for key in ("loss", "gradient_norm", "margin"):
+        assert column(spread, key) == pytest.approx(column(plain, key), rel=1e-3, abs=1e-4)
+    torch.testing.assert_close(logits(spread.fetch(), "float32"), logits(plain.fetch(), "float32"), atol=5e-3, rtol=0)
 
 
 @pytest.mark.parametrize(("precision", "zero"), [("bf16", 3), ("fp16", 2)])
@@ -100,7 +114,7 @@ def test_training_ended_by_sigterm_and_then_by_kill_resumes_to_the_same_weights(
 
 
 def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
-    model = make_model(tmp_path / "model", "granite", logits_scaling=4.0)
+    model = make_model(tmp_path / "model", quantization_config={"quant_method": "gptq", "bits": 4})
     run = ready_to_train(tmp_path / "out", model)
     status, _, error = caspo(
         "stage",
@@ -112,7 +126,7 @@ def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
         run.uri,
         *sets(f"model={model}", *COMMON, *TWO, "train.zero=2"),
     )
-    assert status == 2 and "rescales or caps its logits" in error
+    assert status == 2 and "such weights cannot be trained" in error
 
 
 @pytest.mark.parametrize("method", ["grpo", "ppo"])

@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from tests.families import make_family
 from tests.tiny import make_model
 from tests.train_stage import column, logits, trained
 
@@ -45,3 +46,14 @@ def test_half_precision_follows_float32(tmp_path, model, own):
     assert column(half, "dpo_loss")[0] == pytest.approx(0.6931, abs=1e-3)
     for key in ("loss", "gradient_norm"):
         assert column(half, key) == pytest.approx(column(cpu, key), rel=0.05)
+
+
+@pytest.mark.parametrize("family", ["Qwen2", "Gemma 2", "Qwen3.5", "gpt-oss"])
+def test_an_adapter_on_frozen_bfloat16_weights_follows_float32_on_either_path(tmp_path, family):
+    model, lora = make_family(tmp_path / "model", family, initializer_range=0.05), "train.lora.rank=4"
+    cpu, half = (
+        trained(tmp_path / "cpu", model, lora),
+        trained(tmp_path / "half", model, lora, *CUDA, "train.precision=bf16"),
+    )
+    for key in ("loss", "gradient_norm"):
+        assert column(half, key) == pytest.approx(column(cpu, key), rel=0.1)

@@ -10,11 +10,15 @@ from torch import Tensor
 from caspo.core.errors import CaspoError
 from caspo.core.records import Trace
 from caspo.engines.embedded.batch import Batch, Sequence, traces_of
+from caspo.engines.embedded.cohort_batch import CohortBatch
+from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
+from caspo.engines.embedded.table_batch import TableBatch
 from caspo.engines.protocol import Completion, Request
 from caspo.models.basis import state_basis
 from caspo.models.codec import Codec
-from caspo.models.devices import pick_device, release_memory
+from caspo.models.devices import load_causal_lm, pick_device, release_memory
+from caspo.models.fast_path import fast_path_shape
 from caspo.recipe.engine import EngineSettings
 
 HOST_TABLE_BYTES = 3 << 29  # for keys and values, where there is no CUDA memory to measure
@@ -32,11 +36,19 @@ class EmbeddedEngine:
         device = pick_device(settings.device)
         cuda = device.type == "cuda"
         dtype = settings.dtype if settings.dtype != "auto" else "bfloat16" if cuda else "float32"
-        runner = Runner(codec.folder, device, getattr(torch, dtype))
-        # Growing the table briefly holds two, beside the prefix cache and the activations.
-        memory = int(torch.cuda.mem_get_info()[0] * settings.memory_fraction / 3) if cuda else HOST_TABLE_BYTES
+        precision = getattr(torch, dtype)
+        model = load_causal_lm(codec.folder, precision, device=device).requires_grad_(False)
         self.context_length = min(settings.context_length or codec.context_length, codec.context_length)
-        self._batch = Batch(runner, codec, settings.max_in_flight, memory // runner.table.bytes_per_token)
+        shape = fast_path_shape(model, self.context_length)
+        if cuda:
+            release_memory()  # what the check used
+        # Growing the table or joining caches briefly holds two, beside the prefix cache and the activations.
+        memory = int(torch.cuda.mem_get_info()[0] * settings.memory_fraction / 3) if cuda else HOST_TABLE_BYTES
+        self._batch: Batch
+        if shape:
+            self._batch = TableBatch(Runner(model, shape, device, precision), codec, settings.max_in_flight, memory)
+        else:
+            self._batch = CohortBatch(OwnRunner(model, device), codec, settings.max_in_flight, memory)
         self._results: dict[Sequence, asyncio.Future[Completion]] = {}
         self._pump: asyncio.Task[None] | None = None
         self._closed = False

@@ -3,22 +3,29 @@
 Attention is replaced by a function that keeps each sequence's keys and values in a row of one table.
 """
 
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention as attention
 
-from caspo.engines.embedded.table import Table, visible
-from caspo.models.attention import Attend, forward, load_model
+from caspo.engines.embedded.table import Table
+from caspo.models.attention import SUPPLIED, Attend, attention, forward, use_attention, visible
+from caspo.models.loading import text_body
+
+QUERIES_AT_ONCE = 2048  # so that a long prompt's mask is never tokens × tokens
 
 
-def _attend_causally(query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None) -> Tensor:
+def _attend_causally(
+    query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None, cap: float | None
+) -> Tensor:
     """The queries belong to the last of the keys."""
-    length = key.shape[1]
-    mask = visible(torch.arange(length - query.shape[1], length, device=key.device), length, window)
-    return attention(query[None], key[None], value[None], mask, scale=scale, enable_gqa=True)[0].transpose(0, 1)
+    outputs, start = [], key.shape[1] - query.shape[1]
+    for queries in query.split(QUERIES_AT_ONCE, dim=1):
+        end = start + queries.shape[1]
+        mask = visible(torch.arange(start, end, device=key.device), end, window)
+        outputs.append(attention(queries[None], key[None, :, :end], value[None, :, :end], mask, scale, cap))
+        start = end
+    return (torch.cat(outputs, dim=2) if len(outputs) > 1 else outputs[0])[0].transpose(0, 1)
 
 
 class _PackedLinear(torch.nn.Module):
@@ -27,6 +34,11 @@ class _PackedLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         self.packed, self.bias = torch.ops.mkldnn._reorder_linear_weight(layer.weight, 64), layer.bias
+
+    @property
+    def weight(self) -> Tensor:
+        """For an architecture that reads it."""
+        return self.packed.to_dense()
 
     def forward(self, inputs: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
@@ -40,9 +52,10 @@ def _pack_linear_layers(model: torch.nn.Module) -> None:
 
 
 class Runner:
-    def __init__(self, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
-        self.model, shape = load_model(folder, dtype)
-        self.model.to(device).requires_grad_(False)
+    def __init__(self, model: Any, shape: torch.Size, device: torch.device, dtype: torch.dtype) -> None:
+        """`shape` is what `fast_path_shape` gave."""
+        use_attention(model, SUPPLIED)
+        self.model, self._body = model, text_body(model)
         self.output_weight: Tensor = self.model.get_output_embeddings().weight
         packable = dtype == torch.float32 or (dtype == torch.bfloat16 and torch.cpu._is_avx512_bf16_supported())
         if device.type == "cpu" and packable and torch.backends.mkl.is_available():
@@ -68,7 +81,7 @@ class Runner:
             return torch.cat(outputs)
 
         positions = [start + index for _, start, tokens in chunks for index in range(len(tokens))]
-        self._forward(self.model.base_model, [token for *_, tokens in chunks for token in tokens], positions, attend)
+        self._forward(self._body, [token for *_, tokens in chunks for token in tokens], positions, attend)
 
     def decode(self, tokens: list[int], positions: list[int]) -> Tensor:
         """Adds one token to each of the first rows, and returns their [rows, vocabulary] logits."""

@@ -4,15 +4,9 @@ from functools import cache
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag, scaled_dot_product_attention
+from torch.nn.functional import embedding_bag
 
-from caspo.models.attention import Attend
-
-
-def visible(positions: Tensor, length: int, window: int | None) -> Tensor:
-    """[len(positions), length]: the keys that a query at each position may see."""
-    distance = positions[:, None] - torch.arange(length, device=positions.device)
-    return (distance >= 0) & (distance < window) if window else distance >= 0
+from caspo.models.attention import Attend, attention, capped, visible
 
 
 class _WeightedSums:
@@ -34,11 +28,11 @@ class _WeightedSums:
         counts = seen_by_head.sum(dim=1)
         self._offsets = counts.cumsum(dim=0) - counts
 
-    def __call__(self, query: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
+    def __call__(self, query: Tensor, keys: Tensor, values: Tensor, scale: float | None, cap: float | None) -> Tensor:
         rows, heads, width = query.shape
         scaled = (query * (width**-0.5 if scale is None else scale)).flatten(0, 1)
         scores = embedding_bag(self._components, keys.mT.flatten(0, 2), mode="sum", per_sample_weights=scaled)
-        chances = scores.view(rows, heads, -1).masked_fill_(self._unseen, -torch.inf).softmax(dim=2)
+        chances = capped(scores, cap).view(rows, heads, -1).masked_fill_(self._unseen, -torch.inf).softmax(dim=2)
         weights = chances.flatten().index_select(0, self._weights)
         mixed = embedding_bag(self._values, values.flatten(0, 2), self._offsets, mode="sum", per_sample_weights=weights)
         return mixed.view(rows, heads, width)
@@ -100,16 +94,22 @@ class Table:
             return visible(places, max(positions) + 1, window)[:, None, None]
 
         def attend(
-            layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None
+            layer: int,
+            query: Tensor,
+            key: Tensor,
+            value: Tensor,
+            scale: float | None,
+            window: int | None,
+            cap: float | None,
         ) -> Tensor:
             keys, values = self.keys[layer, :count], self.values[layer, :count]
             keys[rows, :, places], values[rows, :, places] = key.transpose(0, 1), value.transpose(0, 1)
             (heads, _, width), query = key.shape, query.transpose(0, 1)
             if keys.is_cpu:
-                return on_cpu(window, heads, query.shape[1] // heads, width)(query, keys, values, scale)
+                return on_cpu(window, heads, query.shape[1] // heads, width)(query, keys, values, scale, cap)
             # The query heads that share a key head stand in for a query length, so no key is repeated.
             length = mask(window).shape[-1]
             seen = keys[:, :, :length], values[:, :, :length], mask(window)
-            return scaled_dot_product_attention(query.unflatten(1, (heads, -1)), *seen, scale=scale).flatten(1, 2)
+            return attention(query.unflatten(1, (heads, -1)), *seen, scale, cap).flatten(1, 2)
 
         return attend
