@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from tests.tiny import make_model
+from tests.tiny import EOS, make_model
 
 FAST, GENERAL = "fast", "general"
 
@@ -32,7 +32,13 @@ LATENT = {
     "first_k_dense_replace": 1,
 }
 LLAMA_4 = WIDTH | LOCAL_EXPERTS | {"intermediate_size_mlp": 64, "no_rope_layers": [1, 0], "num_experts_per_tok": 1}
-GEMMA_4 = WINDOWS | {"global_head_dim": 32, "vocab_size_per_layer_input": 448, "hidden_size_per_layer_input": 8}
+GEMMA_4 = WINDOWS | {
+    "final_logit_softcapping": 3.0,
+    "pad_token_id": EOS,
+    "global_head_dim": 32,
+    "vocab_size_per_layer_input": 448,
+    "hidden_size_per_layer_input": 8,
+}
 LONG_ROPE = {
     "original_max_position_embeddings": 16,
     "rope_parameters": {
@@ -54,6 +60,7 @@ SCALED_BY_POSITION = {
 _TOWER = {"hidden_size": 16, "intermediate_size": 16}
 _PATCHES = _TOWER | {"num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 28, "patch_size": 14}
 _QWEN_TOWER = _TOWER | {"depth": 1, "num_heads": 2, "out_hidden_size": 64, "patch_size": 4}
+_GEMMA_4_TOWER = _PATCHES | {"num_key_value_heads": 2, "head_dim": 8, "position_embedding_size": 16}
 _SECTIONS = {"rope_parameters": {"rope_type": "default", "rope_theta": 10000.0, "mrope_section": [4, 2, 2]}}
 
 
@@ -82,7 +89,7 @@ FAMILIES = {
     "Phi-4-mini": (GENERAL, "phi3", LONG_ROPE),
     "Qwen3.5": (GENERAL, "qwen3_5_text", DELTA_NET | _inside("qwen3_5", _QWEN_TOWER)),
     "Qwen3-Next": (GENERAL, "qwen3_next", DELTA_NET | EXPERTS | {"shared_expert_intermediate_size": 32}),
-    "Gemma 4": (GENERAL, "gemma4_text", GEMMA_4 | {"final_logit_softcapping": 3.0}),
+    "Gemma 4": (GENERAL, "gemma4_text", GEMMA_4 | _inside("gemma4", _GEMMA_4_TOWER)),
     "gpt-oss": (GENERAL, "gpt_oss", WINDOWS | LOCAL_EXPERTS),
     "DeepSeek-V3": (GENERAL, "deepseek_v3", LATENT),
     "Llama 4": (GENERAL, "llama4_text", LLAMA_4 | {"attention_chunk_size": 12, "floor_scale": 10}),

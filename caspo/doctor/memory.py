@@ -68,11 +68,8 @@ def training_bytes(shape: Shape, settings: TrainSettings, lora: LoraSettings | N
         weights += width * copied_layers * 3 * shape.hidden * shape.all_inner
     layer = width * (10 * shape.hidden + 2 * shape.query_width + 2 * shape.key_width + 4 * shape.inner)
     per_token = layer + shape.layers * width * shape.hidden if settings.gradient_checkpointing else shape.layers * layer
-    tokens = (
-        settings.pack_tokens
-        if settings.max_length <= settings.pack_tokens
-        else BESIDE_A_LONG_PAIR * settings.max_length
-    )
+    longest = settings.max_length or 0
+    tokens = settings.pack_tokens if longest <= settings.pack_tokens else BESIDE_A_LONG_PAIR * longest
     return weights + state + per_token * tokens + OVERHEAD
 
 

@@ -43,7 +43,7 @@ class _LateCache(DynamicCache):
 
 def _late_pass(model: Any, tokens: Tensor, reach: int, first_key: int, **options: Any) -> Tensor:
     """The model's logits for these tokens as the last of `reach`."""
-    cache = {cache_name(model): _LateCache(reach - len(tokens), first_key)}
+    cache = {cache_name(model) or "cache": _LateCache(reach - len(tokens), first_key)}
     return model(input_ids=tokens[None], **cache, **options).logits[0]
 
 

@@ -118,7 +118,10 @@ class RowScorer(Scorer):
 def scorer_for(model: Any, pairs: Sequence[Pair]) -> Scorer:
     """The tree, if every rank finds it exact at these pairs' lengths."""
     sides = (len(pair.prefix_ids) + max(len(pair.chosen_ids + pair.tail_ids), len(pair.rejected_ids)) for pair in pairs)
-    reach = 1 << (max(sides, default=1) - 1).bit_length()  # a power of two, so that the next round need not check again
+    longest = max(sides, default=1)
+    context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or longest
+    # A power of two, so that the next round need not check again.
+    reach = min(1 << (longest - 1).bit_length(), max(longest, context))
     with _without_adapter(model) as plain:
         fast = fast_path_shape(plain, reach) is not None
     return TreeScorer(model) if all(gather(fast)) else RowScorer(model)

@@ -18,6 +18,7 @@ from caspo.models.loading import text_body
 from caspo.models.rope import rope_switch, rotate_rows_apart
 from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints
+from caspo.training.head import rescaling_of
 from caspo.training.loss import require_finite
 from caspo.training.optimizers import gather_together, zero_config
 from caspo.training.ranks import rank, rank_device
@@ -43,8 +44,10 @@ class _Saved:
         self.restored = str(next(folder.glob("checkpoint-*")))
 
 
-def _show_body(model: Any) -> None:
-    """TRL applies the output layer itself, to the hidden states that it expects of `base_model`."""
+def _describe_to_trl(model: Any) -> None:
+    """TRL applies the output layer itself, to the hidden states of `base_model`, and knows a cap by one name only."""
+    if (rescaling := rescaling_of(model)) and rescaling.cap:
+        model.config.get_text_config().final_logit_softcapping = rescaling.cap
     if (body := text_body(model)) is not model.base_model:
         vars(model).update(text_body=body, base_model_prefix="text_body")
 
@@ -103,7 +106,7 @@ class TrlTraining:
         sharded = bool(settings.zero) and device.type == "cuda"  # on CPU ranks, TRL knows only plain data parallelism
         require_trainable(start)
         model = load_causal_lm(start, held_dtype(settings, start, device, sharded))
-        _show_body(model)
+        _describe_to_trl(model)
         rotate_rows_apart(model)
         if sharded:
             gather_together(model)

@@ -114,6 +114,12 @@ def test_a_long_prompt_is_attended_to_in_blocks(tmp_path, monkeypatch):
     assert_exact(plain_model(tmp_path), request.prompt_ids, completion.trace)
 
 
+@pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="weights are packed for oneDNN")
+def test_a_packed_layers_weight_can_still_be_read():
+    layer = torch.nn.Linear(24, 40).requires_grad_(False)
+    assert torch.equal(runner._PackedLinear(layer).weight, layer.weight)
+
+
 @pytest.fixture(scope="module")
 def recurrent_codec(tmp_path_factory):
     return Codec(make_family(tmp_path_factory.mktemp("recurrent"), "LFM2"))

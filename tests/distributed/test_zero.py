@@ -29,7 +29,7 @@ def model(tmp_path_factory):
 
 @pytest.fixture
 def shimmed(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("shim")))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("shim")), prepend=os.pathsep)
 
 
 @pytest.mark.parametrize(

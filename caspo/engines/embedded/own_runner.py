@@ -22,7 +22,7 @@ class OwnRunner:
         self.model, self.device = model, device
         self.output_weight: Tensor = (model.get_output_embeddings() or model.get_input_embeddings()).weight
         self.switch = rope_switch(model)
-        self._keeps_logits = "logits_to_keep" in inspect.signature(model.forward).parameters
+        self._takes = inspect.signature(model.forward).parameters
         self._cache_name = cache_name(model)
         if not self._cache_is_exact():
             say(f"This {model.config.model_type} model has no cache that can be batched: each token takes a full pass.")
@@ -51,15 +51,19 @@ class OwnRunner:
         return self._bytes_per_row + length * self._bytes_per_token
 
     def _forward(self, rows: list[list[int]], last: int, **options: Any) -> Any:
-        kept = {"logits_to_keep": last} if self._keeps_logits else {}
+        kept = {"logits_to_keep": last} if "logits_to_keep" in self._takes else {}
         return self.model(input_ids=torch.tensor(rows, device=self.device), **kept, **options)
 
     def read(self, rows: list[list[int]], cache: Any) -> tuple[Tensor, Any]:
         """The [rows, vocabulary] logits that follow, and the rows' cache. One that is given lacks their last tokens."""
         if not self._cache_name:
             return self._forward(rows, 1, use_cache=False).logits[:, -1], None
-        new = rows if cache is None else [row[-1:] for row in rows]
-        output = self._forward(new, 1, use_cache=True, **{self._cache_name: cache})
+        options = {self._cache_name: cache}
+        if cache is not None:
+            if "position_ids" in self._takes:  # not every architecture counts what its cache holds
+                options["position_ids"] = torch.full([len(rows), 1], len(rows[0]) - 1, device=self.device)
+            rows = [row[-1:] for row in rows]
+        output = self._forward(rows, 1, use_cache=True, **options)
         return output.logits[:, -1], output.get(self._cache_name)
 
     def _logits(self, tokens: list[int], last: int) -> Tensor:
