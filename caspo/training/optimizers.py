@@ -83,18 +83,6 @@ def zero_config(settings: TrainSettings, dtype: torch.dtype) -> dict[str, Any]:
     }
 
 
-def gather_together(model: Any) -> None:
-    """Under ZeRO-3, marks the layers whose weights must be gathered all at once, for the ranks to stay in step.
-
-    Each rank's tokens choose other experts, and a recurrent layer reads its convolution's weights without calling it.
-    """
-    from deepspeed.utils import set_z3_leaf_module
-
-    for part in model.modules():
-        if any(name == "experts" or isinstance(child, torch.nn.Conv1d) for name, child in part.named_children()):
-            set_z3_leaf_module(part, True)
-
-
 class ZeroOptimizer:
     def __init__(self, model: Any, settings: TrainSettings, device: torch.device, dtype: torch.dtype) -> None:
         import deepspeed
@@ -108,7 +96,6 @@ class ZeroOptimizer:
             "train_micro_batch_size_per_gpu": 1,
             "gradient_accumulation_steps": expected,
         }
-        gather_together(model)
         self.module, *_ = deepspeed.initialize(model=model, optimizer=_adam(model), config=config)
         self._scale = expected * settings.ranks
 

@@ -20,7 +20,7 @@ from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints
 from caspo.training.head import rescaling_of
 from caspo.training.loss import require_finite
-from caspo.training.optimizers import gather_together, zero_config
+from caspo.training.optimizers import zero_config
 from caspo.training.ranks import rank, rank_device
 from caspo.training.saving import save_model
 from caspo.training.weights import compute_dtype, fitted_to, held_dtype, lora_config, restore_masters, trained_weights
@@ -108,8 +108,6 @@ class TrlTraining:
         model = load_causal_lm(start, held_dtype(settings, start, device, sharded))
         _describe_to_trl(model)
         rotate_rows_apart(model)
-        if sharded:
-            gather_together(model)
         # TRL's loss gives all rows the same positions, so under LongRoPE a long row would change a short one.
         apart = (rope_switch(model) or longest) < longest
         arguments = self._arguments(

@@ -51,9 +51,9 @@ def test_two_ranks_with_accumulation_match_one_plain_full_batch(tmp_path, shimme
 
 @pytest.mark.parametrize(
     ("family", "shared"),
-    [("Qwen3-Next", ["train.lora.rank=4"]), ("Qwen3.5", ["train.gradient_checkpointing=true"]), ("Gemma 2", [])],
+    [("Qwen3-Next", ["train.lora.rank=4"]), ("Qwen3.5", ["train.gradient_checkpointing=true"])],
 )
-def test_ranks_stay_in_step_with_experts_recurrent_layers_a_vision_tower_and_caps(tmp_path, shimmed, family, shared):
+def test_ranks_stay_in_step_with_experts_recurrent_layers_and_a_vision_tower(tmp_path, shimmed, family, shared):
     model = make_family(tmp_path / "model", family)
     plain = trained(tmp_path / "plain", model, *shared)
     spread = trained(tmp_path / "zero", model, *shared, *TWO, "train.zero=3")

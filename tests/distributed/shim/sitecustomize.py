@@ -2,8 +2,8 @@
 
 from deepspeed.accelerator.cpu_accelerator import CPU_Accelerator
 
-from caspo.training import scoring
+from caspo.training import head
 
 # DeepSpeed refuses fp16 on a CPU without instructions for it. Torch can still compute it, slowly.
 CPU_Accelerator.is_fp16_supported = lambda self: True
-scoring.CHUNK_LOGITS = 2000  # several chunks in each micro-batch
+head.CHUNK_LOGITS = 2000  # several chunks in each micro-batch
