@@ -8,6 +8,7 @@ from typing import Any
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Messages
+from caspo.models.architecture import completed_config, context_of
 
 
 def _settings_file(path: Path) -> dict[str, Any]:
@@ -15,15 +16,11 @@ def _settings_file(path: Path) -> dict[str, Any]:
 
 
 def model_config(folder: Path) -> dict[str, Any]:
-    config = _settings_file(folder / "config.json")
-    return config | config.get("text_config", {})
+    return completed_config(folder)
 
 
 def context_length(folder: Path) -> int:
-    config = model_config(folder)
-    if not (length := config.get("max_position_embeddings") or config.get("n_positions")):
-        raise CaspoError(f"{folder}/config.json states no context length. Add max_position_embeddings to it.")
-    return int(length)
+    return context_of(model_config(folder))
 
 
 class Codec:

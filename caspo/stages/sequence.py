@@ -10,7 +10,7 @@ from caspo.runs.logs import logged
 from caspo.runs.ownership import claim
 from caspo.runs.run import STAGES, Run
 from caspo.stages.calibrate import calibrate
-from caspo.stages.checks import check_plugins
+from caspo.stages.checks import check_models_before_new_work, check_plugins
 from caspo.stages.critique import critique
 from caspo.stages.evaluate import evaluate
 from caspo.stages.generate import generate
@@ -48,6 +48,7 @@ def run_all(run: Run, validation_only: bool = False) -> None:
     check_plugins(run.recipe)
     with run.store.backend.exclusively(), logged(run, "run"):
         claim(run)
+        check_models_before_new_work(run)
         try:
             learn(run)
             if not validation_only:
