@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?=
 
-.PHONY: run test lint test-slow test-faults test-distributed test-engines test-services test-cluster test-gpu images lock
+.PHONY: run test lint test-slow test-models test-faults test-distributed test-engines test-services test-cluster test-gpu images lock
 
 run: .venv/local  ## the demo; or `make run ARGS="smoke --set seed=1"`
 	$(BIN)/caspo run $(ARGS)
@@ -16,7 +16,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-test-slow test-faults test-distributed: test-%: .venv/dev  ## whole examples; killed processes and full disks; two DeepSpeed ranks
+test-slow test-models test-faults test-distributed: test-%: .venv/dev  ## docs/commands.md says what each covers
 	$(BIN)/pytest tests/$* $(ARGS)
 
 test-engines test-services test-cluster: test-%: .venv/dev

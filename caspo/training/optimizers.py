@@ -43,7 +43,7 @@ def _set_learning_rate(optimizer: Any, learning_rate: float) -> None:
 
 
 class PlainOptimizer:
-    """Weights stay in float32, as small updates would vanish in half precision."""
+    """Trained weights stay in float32, as small updates would vanish in half precision."""
 
     def __init__(self, model: Any, settings: TrainSettings, device: torch.device, dtype: torch.dtype) -> None:
         self.module, self._settings, self._device, self._dtype = model.to(device), settings, device, dtype
