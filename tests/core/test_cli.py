@@ -1,6 +1,8 @@
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -118,3 +120,13 @@ def test_every_benchmark_runs_from_its_real_file(public_data, tmp_path, caspo):
     results = json.loads(output)
     assert len({result["benchmark"] for result in results}) == 12
     assert all(result["n"] == 2 and result["generated_tokens"] >= 2 for result in results)
+
+
+def test_the_layers_check_fails_on_an_upward_import(tmp_path):
+    root = Path(__file__).parents[2]
+    shutil.copytree(root / "caspo", tmp_path / "caspo", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(root / "pyproject.toml", tmp_path)
+    (tmp_path / "caspo/method/upward.py").write_text("from caspo.stages import train\n")
+    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "caspo.method is not allowed to import caspo.stages" in done.stdout

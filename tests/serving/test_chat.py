@@ -13,7 +13,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from caspo.core.errors import CaspoError
-from caspo.engines.embedded.batch import Batch
+from caspo.engines.embedded.table_batch import TableBatch
 from caspo.engines.endpoint import Endpoint
 from caspo.inference.abstaining import answering_settings
 from caspo.inference.answering import as_problems, recipe_for
@@ -55,14 +55,14 @@ def metric(http, name, **labels):
 def steps(monkeypatch):
     """The engine's thread is held inside a step until `go` is set. `sizes` has the sequences of each step."""
     held = type("Held", (), {"go": threading.Event(), "sizes": []})
-    step = Batch.step
+    step = TableBatch.step
 
     def watched(batch):
         held.sizes.append(len(batch.waiting) + sum(map(len, batch.rows)))
         held.go.wait()
         return step(batch)
 
-    monkeypatch.setattr(Batch, "step", watched)
+    monkeypatch.setattr(TableBatch, "step", watched)
     yield held
     held.go.set()
 
@@ -115,8 +115,8 @@ def test_a_stream_adds_up_to_the_whole_reply(client, strategy):
 
 
 def test_greedy_text_arrives_before_the_solution_ends(client, monkeypatch):
-    step, seen, count = Batch.step, threading.Event(), iter(range(999))
-    monkeypatch.setattr(Batch, "step", lambda batch: step(batch) if next(count) < 20 or seen.wait(20) else 1 / 0)
+    step, seen, count = TableBatch.step, threading.Event(), iter(range(999))
+    monkeypatch.setattr(TableBatch, "step", lambda batch: step(batch) if next(count) < 20 or seen.wait(20) else 1 / 0)
     for chunk in ask(client, stream=True, strategy="greedy"):
         if chunk.choices[0].delta.content:
             seen.set()

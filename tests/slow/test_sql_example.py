@@ -98,6 +98,7 @@ def test_the_api_runs_it_with_the_examples_critic(project, run):
         shutil.copytree(project / "run" / stage, project / "criticised" / stage)
     script = f"import caspo; print(caspo.run('recipe.yaml', out='criticised', overrides={overrides!r}).model)"
     environment = os.environ | {"PYTHONPATH": str(project / "site")}
-    model = subprocess.check_output([sys.executable, "-c", script], cwd=project, env=environment, text=True).strip()
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=project, env=environment, text=True)
+    model = printed.splitlines()[-1]  # DeepSpeed prints a line when TRL imports it
     labels = Run.open("criticised").store.require("round-1/pair").stats["labels"]
     assert labels["wrong"] and labels["correct"] and Path(model, "config.json").exists()
