@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from caspo.calibration.exploring import Explored
 from caspo.calibration.fitting import fit_confidence, fit_recalibration
+from caspo.core.progress import say
 from caspo.core.records import Problem
 from caspo.evaluation.results import attempt_all, is_overlong
 from caspo.inference.abstaining import answering_settings
@@ -26,7 +27,10 @@ def why_it_cannot_be_fitted(explored: Explored) -> str | None:
 
 def fit_calibration(explored: Explored) -> Calibration:
     fit = fit_confidence(explored.problems)
-    return Calibration(probe=encoded_probe(probe_of(explored.basis, fit.direction)), steps=fit.steps, whole=fit.whole)
+    if not fit.finds_better:
+        say("Confidence picks no better solution than the greedy one here, so CaT will keep that unless it is flawed.")
+    probe = encoded_probe(probe_of(explored.basis, fit.direction))
+    return Calibration(probe=probe, steps=fit.steps, whole=fit.whole, finds_better=fit.finds_better)
 
 
 @dataclass(frozen=True)

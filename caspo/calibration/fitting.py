@@ -13,7 +13,7 @@ from caspo.method.abstention import Outcome
 from caspo.method.fitted import FIGURES, Recalibration, StepModel, log_odds
 
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4)  # tried in turn, until the held-out loss rises
-HELD_OUT = 5  # one problem in this many chooses the penalty
+FOLDS = 5  # the first chooses the penalty
 RECALIBRATION_SPREAD = 0.5  # how far slope and offset are expected to lie from leaving confidence as it is
 STEPS_WEIGHT, RANKING_WEIGHT = 0.5, 0.5  # in the loss, beside the likelihood of whole solutions
 
@@ -32,6 +32,7 @@ class Fit:
     direction: Tensor  # in which a hidden state's score is measured
     steps: StepModel
     whole: StepModel
+    finds_better: bool  # whether the solution that it prefers is right more often than the greedy one
 
 
 def _minimise(loss: Callable[[], Tensor], parameters: list[Tensor]) -> None:
@@ -106,15 +107,39 @@ class _Model:
         _minimise(loss, self.parameters)
 
     @torch.no_grad()
-    def result(self) -> Fit:
+    def choice(self, solutions: Sequence[Example]) -> Example:
+        weights, _ = self._for_wholes()
+        return max(solutions, key=lambda each: float(each.whole @ weights))
+
+    @torch.no_grad()
+    def result(self, finds_better: bool) -> Fit:
         (weights, bias), (step_weights, step_bias) = self._for_wholes(), self._for_steps()
         steps = StepModel(step_weights[:FIGURES].tolist(), float(step_bias), float(self.step_scale))
-        return Fit(weights[FIGURES:], steps, StepModel(weights[:FIGURES].tolist(), float(bias)))
+        return Fit(weights[FIGURES:], steps, StepModel(weights[:FIGURES].tolist(), float(bias)), finds_better)
 
 
-def fit_confidence(problems: Sequence[Sequence[Example]]) -> Fit:
-    everything, held_out = _Outcomes(problems), _Outcomes(problems[::HELD_OUT])
-    rest = _Outcomes([solutions for number, solutions in enumerate(problems) if number % HELD_OUT])
+Problems = Sequence[Sequence[Example]]  # each one's solutions, the greedy one first
+
+
+def _without_fold(problems: Problems, fold: int) -> _Outcomes:
+    return _Outcomes([solutions for number, solutions in enumerate(problems) if number % FOLDS != fold])
+
+
+def _finds_better(problems: Problems, penalty: float) -> bool:
+    """By more than a standard error, on problems that it was not fitted to.
+
+    Where a model can only guess, confidence tells hard problems from easy ones, but not one guess from another.
+    """
+    changes = []
+    for fold in range(FOLDS):
+        model = _Model(rest := _without_fold(problems, fold))
+        model.fit(rest, penalty)
+        changes += [model.choice(solutions).right - solutions[0].right for solutions in problems[fold::FOLDS]]
+    return sum(changes) > math.sqrt(sum(map(abs, changes)))
+
+
+def fit_confidence(problems: Problems) -> Fit:
+    everything, held_out, rest = _Outcomes(problems), _Outcomes(problems[::FOLDS]), _without_fold(problems, 0)
     model, chosen, lowest = _Model(everything), PENALTIES[0], math.inf
     for penalty in PENALTIES:
         model.fit(rest, penalty)
@@ -122,7 +147,7 @@ def fit_confidence(problems: Sequence[Sequence[Example]]) -> Fit:
             break
         chosen, lowest = penalty, misfit
     model.fit(everything, chosen)
-    return model.result()
+    return model.result(_finds_better(problems, chosen))
 
 
 def fit_recalibration(outcomes: Sequence[Outcome]) -> Recalibration:

@@ -179,3 +179,10 @@ class FittedSearch(Search):
 
     def _soundness(self, path: _Path, steps: Steps) -> float:
         return path.trust * path_confidence(steps, self.confidence)
+
+
+class RepairingSearch(FittedSearch):
+    """Where confidence cannot tell a better path from a worse: it forks only until a path is whole and adds up."""
+
+    def _settled(self, waiting: list[_Path]) -> bool:
+        return any(path.status == "finished" and path.answer is not None and path.trust == 1 for path in self._opened)

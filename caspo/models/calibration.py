@@ -36,6 +36,7 @@ class Calibration(BaseModel):
     probe: Base64Bytes
     steps: StepModel
     whole: StepModel  # for a solution that has ended
+    finds_better: bool = True  # false if it picks no better solution than the greedy one, so that CaT should not try
     strategies: dict[str, Validated] = {}
 
     @property

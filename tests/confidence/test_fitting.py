@@ -30,6 +30,20 @@ def test_outcomes_alone_show_which_steps_go_wrong_at_any_length():
     found = [*fit.steps.weights, *(fit.steps.scale * fit.direction).tolist(), fit.steps.bias]
     assert found == pytest.approx([*direction.tolist(), 4], abs=0.4)
     assert fit.whole.weights[3] < -0.5  # the longer a solution, the more can go wrong
+    assert fit.finds_better
+
+
+def test_confidence_that_knows_only_which_problems_are_hard_seldom_claims_to_find_better():
+    torch.manual_seed(0)
+
+    def guesses():
+        ease, rows = torch.randn(()), torch.randn(3, 8)
+        rows[:, 4] = ease
+        return [Example(row[None], row, bool(torch.rand(()) < (3 * ease).sigmoid())) for row in rows]
+
+    fits = [fit_confidence([guesses() for _ in range(100)]) for _ in range(12)]
+    assert all(fit.direction[0] > 0.3 for fit in fits)
+    assert sum(fit.finds_better for fit in fits) <= 4  # a standard error lets one in six through
 
 
 def test_recalibration_undoes_overconfidence_and_keeps_the_order():

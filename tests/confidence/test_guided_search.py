@@ -84,3 +84,11 @@ def test_a_server_without_the_probe_is_refused_unless_fitted_confidence_is_off(t
     with pytest.raises(CaspoError, match="has not loaded"):
         attempt()
     assert attempt("confidence.fitted=false").answer == "7"
+
+
+@pytest.mark.parametrize(("first", "expected"), [("x", "9"), ("3 + 4 = 9", "7")])
+def test_confidence_that_finds_nothing_better_leaves_only_a_flawed_greedy_solution(tiny_codec, first, expected):
+    other = first.replace("x", "y").replace("9", "7")
+    solver = scripted_solver(tiny_codec, {f"{first}\n\\boxed{{9}}": 0.6, f"{other}\n\\boxed{{7}}": 0.4})
+    blind = CALIBRATION.model_copy(update={"finds_better": False})
+    assert cat(calibrated(solver, lambda line: -20 if line == "x" else 2, blind)).answer == expected

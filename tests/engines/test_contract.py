@@ -194,7 +194,7 @@ def test_other_clients_of_a_shared_server_get_their_own_logprobs(codec, server, 
 def test_a_restart_is_waited_out_and_a_missing_plugin_is_loud(codec, server, by_url, monkeypatch):
     monkeypatch.setattr(served, "RETRIES", 300)
     monkeypatch.setattr("caspo.engines.endpoint.LONGEST_DELAY", 2)
-    remedy = f"no entropy. Install CASPO with its {KIND} extra"
+    remedy = f"no entropy. Install this version of CASPO with its {KIND} extra"
     with Opened(codec, by_url) as generate:
         server.stop()
         server.start(**{f"{KIND.upper()}_PLUGINS": "cpu_shim"})

@@ -111,7 +111,7 @@ def test_forks_take_the_runner_up_of_a_plain_forward_pass(tmp_path, settings):
 
 
 def test_confidence_is_fitted_on_the_states_of_what_the_engine_wrote(tmp_path, settings):
-    model = make_model(tmp_path / "model", context_length=1024, script=["\n", "So", "<|end_of_turn|>"])
+    model = make_model(tmp_path / "model", context_length=1024, script=["\n", "S", "<|end_of_turn|>"])
     values = {"model": str(model), "prompt": "{question}\n", "calibrate": {"paths": 2}, "evaluate": {"max_tokens": 6}}
     found = [
         asyncio.run(explore(str(model), Recipe(**values, engine=engine), [Problem("p", "what?", "7")], "test"))

@@ -6,7 +6,7 @@ from caspo.core.records import Branch
 from caspo.grading.problems import has_false_calculation
 from caspo.inference.policy import Solver
 from caspo.inference.strategies.strategy import Strategy, judged_whole
-from caspo.method.search import FittedSearch, Search
+from caspo.method.search import FittedSearch, RepairingSearch, Search
 
 
 async def cat(solver: Solver) -> list[Branch]:
@@ -14,7 +14,9 @@ async def cat(solver: Solver) -> list[Branch]:
     settings = solver.recipe.search
     threshold = 0.0 if settings.threshold == "auto" else settings.threshold
     rule, false = solver.rule, partial(has_false_calculation, solver.problem)
-    search = FittedSearch if solver.policy.fitted else Search
+    search = Search
+    if fitted := solver.policy.fitted:
+        search = FittedSearch if fitted.finds_better else RepairingSearch
     confidence, judge = solver.policy.confidence, partial(judged_whole, solver)
     return await search(solver, rule.extract, rule.same, false, settings, confidence, threshold, judge).run()
 
