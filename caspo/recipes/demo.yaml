@@ -21,7 +21,7 @@ generate:
 train:
   pack_tokens: 1024
 calibrate:
-  problems: 600
+  problems: 400
 evaluate:
   strategies: [greedy, cat]
   max_tokens: 96

@@ -112,7 +112,7 @@ def test_the_estimate_follows_the_counts_the_method_and_the_measured_speed():
     assert generated("generate.budget=9000")["generate"] == 9000
     assert generated("critic.kind=judge")["critique"] == 3 * 280 * 7 * 256
     assert generated("rounds=0", "evaluate.strategies=avg@4").keys() == {"sft", "validate", "calibrate", "evaluate"}
-    assert generated()["calibrate"] == pytest.approx((600 * (1 + 3 * 0.4) + 100 * (1 + 1 + 9 * 0.4)) * 80)
+    assert generated()["calibrate"] == pytest.approx((400 * (1 + 3 * 0.4) + 100 * (1 + 1 + 9 * 0.4)) * 80)
     assert "calibrate" not in generated("calibrate.problems=0") | generated("rounds=0", "sft.problems=0")
     assert generated("rounds=0", "evaluate.strategies=avg@4")["evaluate"] == 10 * 5 * 80
     assert Speed(cpu(1, True), 362e6, 0).step_seconds(240, 100) == pytest.approx(1)
