@@ -97,7 +97,7 @@ def _scored(entries: list[Entry], recipe: Recipe, codec: Codec) -> Iterator[Anno
     from caspo.engines.embedded import EmbeddedEngine
 
     # A server would be for the critic's rollouts: only the embedded engine scores tokens that it did not write.
-    engine = EmbeddedEngine(codec, recipe.engine.model_copy(update={"tensor_parallel": 1, "data_parallel": 1}))
+    engine = EmbeddedEngine(codec, recipe.engine.on_one_device())
     try:
         with progress("annotate", len(entries)) as advance:
             for number, entry in enumerate(entries):

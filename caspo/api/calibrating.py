@@ -19,6 +19,7 @@ from caspo.models.calibration import CALIBRATION
 from caspo.models.folders import CARD, forget_aliases, model_folder
 from caspo.models.settings import own_settings
 from caspo.recipe.schema import Recipe
+from caspo.runs.calibration import asks_for_calibration
 from caspo.store.folder import FolderBackend, link_or_copy
 from caspo.store.manifest import FORMAT
 
@@ -62,7 +63,7 @@ def calibrate(
     check_strategies(recipe)
     if "://" in os.fspath(out) or target.exists():
         raise CaspoError(f"{os.fspath(out)} is not a new folder on this machine. Choose another for the model.")
-    if recipe.engine.url or not recipe.calibrate.problems or not recipe.confidence.fitted:
+    if not asks_for_calibration(recipe):
         raise CaspoError("Calibration needs an engine of its own, calibrate.problems over 0, and confidence.fitted.")
     with FolderBackend(str(target.parent)).scratch() as scratch, interruptible():
         (folder := scratch / "model").mkdir()

@@ -36,8 +36,7 @@ async def _paths(solver: Solver) -> list[Trace]:
     """Those that end. No fork is told that it is right, so all of them are tried."""
 
     async def finish(path: Trace) -> Graded:
-        if not has_ended(solver.codec, path.token_ids):
-            path += (await solver.sample(path.token_ids)).trace
+        path = await solver.finish(path)
         return Graded(path, right=False, forkable=len(path))
 
     greedy = await finish(Trace())
@@ -84,8 +83,7 @@ async def _in_two_passes(model: str, recipe: Recipe, problems: Sequence[Problem]
             return await _paths(solver), solver.generated_tokens
 
         written = await map_concurrently(work, problems, recipe.engine.capacity, title)
-    alone = recipe.engine.model_copy(update={"tensor_parallel": 1, "data_parallel": 1})
-    async with serve(policy.codec, alone) as engine:
+    async with serve(policy.codec, recipe.engine.on_one_device()) as engine:
         basis, found = engine.show_states(), []
         with progress(f"{title}, states", len(problems)) as advance:
             for problem, (paths, _) in zip(problems, written, strict=True):

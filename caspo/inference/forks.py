@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from caspo.core.records import Problem, Solution, Step, Trace, text_of
 from caspo.core.thinking import after_thinking
 from caspo.grading.problems import has_false_calculation
-from caspo.inference.policy import Solver, has_ended
+from caspo.inference.policy import Solver
 from caspo.method.forks import Fork, Graded, closest_call, mend
 from caspo.method.prefixes import common_length
 
@@ -85,9 +85,7 @@ async def review_by_forks(solver: Solver, solution: Solution, trace: Trace) -> t
     """The solution must be the greedy one, and `trace` its tokens."""
 
     async def finish(path: Trace) -> Graded:
-        if not has_ended(solver.codec, path.token_ids):
-            path += (await solver.sample(path.token_ids)).trace
-        return _graded(solver, path)
+        return _graded(solver, await solver.finish(path))
 
     greedy = _graded(solver, trace)
     if greedy.right:

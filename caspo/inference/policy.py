@@ -119,6 +119,12 @@ class Solver:
         budget = self.max_tokens - len(begun)
         return await self.generate(Request(self.prompt_ids + begun, budget, temperature, top_p, seed))
 
+    async def finish(self, path: Trace) -> Trace:
+        """The path with its greedy continuation, unless it has ended."""
+        if has_ended(self.codec, path.token_ids):
+            return path
+        return path + (await self.sample(path.token_ids)).trace
+
     async def rest_of_step(self, token_ids: list[int], before: Steps) -> tuple[Trace, Finish]:
         """The greedy tokens that end the step after `before`, which `token_ids` may have begun.
 

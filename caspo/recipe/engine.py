@@ -47,6 +47,10 @@ class EngineSettings(Settings):
         """Requests in flight over all copies of the model."""
         return self.max_in_flight * self.data_parallel
 
+    def on_one_device(self) -> Self:
+        """For the embedded engine, where it reads tokens that a server wrote or could write."""
+        return self.model_copy(update={"tensor_parallel": 1, "data_parallel": 1})
+
     @model_validator(mode="after")
     def _url_needs_a_server(self) -> Self:
         if self.url and self.kind == "transformers":

@@ -6,7 +6,8 @@ from caspo.calibration.plan import calibrated_strategies, fitting_problems, in_w
 from caspo.core.progress import say
 from caspo.core.running import run_coroutine
 from caspo.inference.abstaining import answering_settings
-from caspo.models.calibration import CALIBRATION, Calibration, Validated, parse_calibration, read_calibration
+from caspo.models.calibration import CALIBRATION, Calibration, Validated, read_calibration
+from caspo.models.folders import model_calibration
 from caspo.runs.calibration import is_calibrated
 from caspo.runs.history import best_round
 from caspo.runs.run import DECODING, Run
@@ -27,12 +28,6 @@ def _fit(run: Run, model: Artifact, job: Job) -> None:
             say(f"{job.path}: {reason}, so the model keeps the paper's confidence")
         else:
             (draft.folder / CALIBRATION).write_text(fit_calibration(explored).model_dump_json())
-
-
-def _stored(run: Run, model: Artifact) -> Calibration | None:
-    key = f"{model.prefix}/{CALIBRATION}"
-    data = run.store.backend.read(key)
-    return None if data is None else parse_calibration(data, run.store.backend.uri(key))
 
 
 def _store(run: Run, model: Artifact, calibration: Calibration) -> None:
@@ -65,7 +60,7 @@ def calibrate(run: Run) -> None:
     steps = run.store.require(job.path)
     if not (calibration := read_calibration(steps.fetch())):
         return
-    if not (stored := _stored(run, model)) or stored.mark != calibration.mark:
+    if not (stored := model_calibration(model.uri)) or stored.mark != calibration.mark:
         _store(run, model, calibration)  # where the engines will look for it
     strategies = calibrated_strategies(recipe)
     jobs = {
