@@ -1,10 +1,14 @@
-"""The one exception that users are meant to read."""
+"""The exceptions that users are meant to read."""
 
 from importlib.util import find_spec
 
 
 class CaspoError(Exception):
     """A fault that the user can mend. The message names the cause and the remedy; the command line exits 2."""
+
+
+class CrashError(CaspoError):
+    """A process died or a service was down, so the same input may work next time. A cluster tries again."""
 
 
 def require_package(name: str, extra: str) -> None:

@@ -126,7 +126,8 @@ class TrainSettings(Settings):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 where the hardware has it, else fp32
     gradient_checkpointing: bool = False
-    ranks: PositiveInt = 1
+    ranks: PositiveInt = 1  # over all nodes
+    nodes: PositiveInt = optional(1)
     zero: Annotated[int, AfterValidator(_zero_stage)] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
     offload: bool = False
     lora: LoraSettings | Literal["auto"] | None = "auto"
@@ -136,6 +137,8 @@ class TrainSettings(Settings):
     def _consistent(self) -> Self:
         if not self.zero and (self.ranks > 1 or self.offload or self.precision == "fp16"):
             raise ValueError("several ranks, offload and fp16 need DeepSpeed: set train.zero to 2 or 3")
+        if self.ranks % self.nodes:
+            raise ValueError(f"ranks ({self.ranks}) counts those of all nodes: give a multiple of nodes ({self.nodes})")
         if not self.dpo_weight and not self.nll_weight:
             raise ValueError("dpo_weight and nll_weight are both 0, which leaves no loss")
         return self

@@ -14,12 +14,13 @@ from caspo.runs.start import starting_recipe
 from caspo.store.manifest import digest_of
 
 _OF_AN_ENGINE = ("url", "device", "tensor_parallel", "data_parallel", "max_in_flight", "memory_fraction")
-_OF_TRAINING = ("pack_tokens", "device", "gradient_checkpointing", "ranks", "zero", "offload", "checkpoint_minutes")
+_OF_TRAINING = ("pack_tokens", "gradient_checkpointing", "checkpoint_minutes")
+_OF_TRAINING_HARDWARE = ("device", "ranks", "nodes", "zero", "offload")
 # These say where results are reported, or on what and how fast they are computed. No stage's fingerprint has them.
 INCIDENTAL = (
     "tracking",
     "data.checker_seconds",
-    *(f"train.{key}" for key in _OF_TRAINING),
+    *(f"train.{key}" for key in _OF_TRAINING + _OF_TRAINING_HARDWARE),
     *(f"{engine}.{key}" for engine in ("engine", "critic.judge.engine") for key in _OF_AN_ENGINE),
     *(f"critic.judge.{key}" for key in ("api_key_env", "concurrency", "retries")),
 )
