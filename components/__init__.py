@@ -1,1 +1,1 @@
-"""KFP container components. Each names its image by role; `placement` fits it to an installation."""
+"""KFP container components. `tasks` has one for each stage, and `placement` fits it to an installation."""

@@ -25,8 +25,8 @@ def main(
     compiled = compile_all(Site.parse(site.read_text(), str(site)), out)
     if upload:
         with connect(upload, namespace) as kubeflow:
-            for each in compiled:
-                say(kubeflow.upload(each.name, each.file, each.description))
+            for file, pipeline in compiled.items():
+                say(kubeflow.upload(pipeline.name, file, pipeline.description, pipeline.fields))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 # What the chart renders from values-a800.yaml with an example registry. The YAML in compiled/ is made for it.
 store: s3://caspo
 recipe: "qwen2.5-math-7b"
+rounds_drawn: 0
+kfp_url: "http://localhost:8080"
+mlflow_url: "http://localhost:5000"
 images:
   core: registry.example.com/ml/caspo-core:0.1.0
   generate: registry.example.com/ml/caspo-generate:0.1.0
@@ -27,9 +30,31 @@ secrets:
 cpu_pool:
   node_selector: {}
   tolerations: []
+  affinity: {}
+  labels: {}
+  annotations: {}
+  queue: ""
+  priority_class: ""
+  deadline_seconds: 0
+  grace_seconds: 30
+  scratch: {size: "", storage_class: ""}
+  volumes: []
+  volume_mounts: []
+  extra_resources: {}
 gpu_pool:
   node_selector: {"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"}
   tolerations: [{"effect":"NoSchedule","key":"nvidia.com/gpu","operator":"Exists"}]
+  affinity: {}
+  labels: {}
+  annotations: {}
+  queue: ""
+  priority_class: ""
+  deadline_seconds: 0
+  grace_seconds: 600
+  scratch: {size: "250Gi", storage_class: ""}
+  volumes: []
+  volume_mounts: []
+  extra_resources: {}
   scales_from_zero: false
   gpus_per_node: 8
 gpu_resource: "nvidia.com/gpu"
@@ -37,6 +62,7 @@ resources:
   core: {cpu: "1", memory: "8Gi"}
   engine: {cpu: "16", memory: "128Gi"}
   train: {cpu: "24", memory: "320Gi"}
+  watcher: {cpu: "50m", memory: "1Gi"}
 shared_memory: 32Gi
 model_cache: ""
 parallel_shards: 0

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from caspo.api.arguments import Overrides, Place, RecipeLike, as_names, as_overrides, as_source
@@ -11,9 +10,8 @@ from caspo.core.markdown import markdown_table
 from caspo.core.running import interruptible
 from caspo.models.folders import forget_aliases
 from caspo.runs import run as internal
-from caspo.runs.logs import logged
 from caspo.runs.naming import default_folder
-from caspo.runs.ownership import check_study_files, claim
+from caspo.runs.ownership import check_study_files
 from caspo.runs.start import starting_recipe
 from caspo.store.artifacts import Store
 from caspo.store.manifest import FORMAT
@@ -26,7 +24,8 @@ def _planned(recipe: RecipeLike, out: Place | None, overrides: Overrides, shard:
     forget_aliases()
     source, changes = as_source(recipe), as_overrides(overrides)
     loaded = starting_recipe(source, changes)
-    return internal.Run(loaded, Store(os.fspath(out) if out else default_folder(source, changes)), shard)
+    store = Store(os.fspath(out) if out else default_folder(source, changes))
+    return internal.Run(loaded, store, None if shard is None else [shard])
 
 
 def run(recipe: RecipeLike = "demo", out: Place | None = None, overrides: Overrides = None) -> "Run":
@@ -50,10 +49,8 @@ def run_stage(
     from caspo.stages import sequence
 
     planned = _planned(recipe, out, overrides, shard)
-    # `fail` keeps no log, so that the last one still says why the run failed.
-    with logged(planned, name) if name in internal.STAGES else nullcontext(), interruptible():
-        claim(planned)
-        sequence.run_stage(planned, name, round_)
+    with interruptible():
+        sequence.run_stage_alone(planned, name, round_)
 
 
 def run_study(

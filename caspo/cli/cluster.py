@@ -15,7 +15,7 @@ ENDPOINT_HELP = "The URL of KFP's API. A bearer token comes from KF_PIPELINES_TO
 
 def _recipe_parameters(recipe: str | None, overrides: list[str]) -> dict[str, Any]:
     """The bucket may be out of reach from here. Any other recipe is checked now, and files travel with the run."""
-    from caspo.cluster.plan import inline
+    from caspo.cluster.resolving import inline
     from caspo.recipe.load import load_recipe, parse_override, shipped_names
     from caspo.recipe.references import named_files
 
@@ -38,6 +38,7 @@ def submit(
     overrides: Overrides = None,
     out: Annotated[str, typer.Option(help="An s3:// prefix. By default one named after the settings.")] = "",
     gpus: Annotated[int, typer.Option(min=0, help="GPUs for each GPU pod. By default as the recipe says.")] = 0,
+    nodes: Annotated[int, typer.Option(min=0, help="Pods that train together. By default as the recipe says.")] = 0,
     evaluate: Annotated[bool, typer.Option("--evaluate", help="Evaluate the model without training it.")] = False,
     namespace: Annotated[str | None, typer.Option(help="Your profile, in a multi-user KFP.")] = None,
     experiment: Annotated[str, typer.Option(help="The KFP experiment to list the run under.")] = "caspo",
@@ -46,6 +47,10 @@ def submit(
 ) -> None:
     """Start a run in Kubeflow Pipelines, and print its id."""
     parameters = _recipe_parameters(recipe, overrides or []) | {"out": out, "gpus": gpus}
+    if nodes and evaluate:
+        raise CaspoError("--nodes is for training. An evaluation is spread over pods with --set shards=N.")
+    if nodes:
+        parameters["nodes"] = nodes
     if any(mark in str(parameters["overrides"]) for mark in ("$$", "$(", "{{")):
         raise CaspoError("Kubernetes would rewrite $$, $( or {{ in --set. Put that setting in a recipe file.")
 

@@ -72,7 +72,7 @@ def doctor(
     if here:
         checks += machine_checks(loaded, gpus)
     if namespace:
-        from caspo.cluster.preflight import cluster_checks
+        from caspo.cluster.checks import cluster_checks
 
         checks += cluster_checks(loaded, namespace)
     print_table(

@@ -9,9 +9,7 @@ import typer
 import caspo
 from caspo.cli.options import JsonFlag, ModelOption
 from caspo.core.errors import CaspoError
-
-MARGIN = 0.02
-MARGIN_HELP = "The loss of accuracy that the comparison must rule out. 0.02 is two points."
+from caspo.registry.margin import MARGIN, MARGIN_HELP
 
 
 def promote(

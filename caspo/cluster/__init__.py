@@ -1,1 +1,1 @@
-"""Running on Kubernetes: an installation's settings, the preflight, and the calls to Kubeflow Pipelines."""
+"""Running on Kubernetes: KFP shows and orders the stages, and a Job runs each. docs/architecture.md follows one."""

@@ -76,12 +76,15 @@ class Kubeflow:
         )
         return f"{name} was uploaded"
 
-    def upload(self, name: str, file: Path, description: str) -> str:
-        """Makes `file` the pipeline's newest version, unless it is. Says which it was."""
+    def upload(self, name: str, file: Path, description: str, fields: str) -> str:
+        """Makes `file` the pipeline's newest version, unless it is. Says which it was.
+
+        KFP shows the pipeline's description above the version's, so the help for the form's `fields` is the second.
+        """
         new = api.V2beta1Pipeline(name=name, display_name=name, description=description, namespace=self.namespace)
         create = self.pipelines.pipeline_service_create_pipeline
         pipeline = _despite_a_race(lambda: self._pipeline(name) or create(new, **_PATIENCE))
-        return _despite_a_race(lambda: self._add_version(pipeline, file, description))
+        return _despite_a_race(lambda: self._add_version(pipeline, file, fields))
 
     def newest(self, name: str) -> Any:
         pipeline = self._pipeline(name)

@@ -1,13 +1,16 @@
-"""Whether a pod can ever be scheduled. A busy node counts, since its pods will end."""
+"""Whether a pod can ever be scheduled, and how many at once. A busy node counts, since its pods will end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from kubernetes.utils import parse_quantity
 
-from caspo.cluster.plan import gpus_per_pod
-from caspo.cluster.site import Pool, Site, Size
+from caspo.cluster.jobs import requests_of
+from caspo.cluster.site import Pool, Site
+from caspo.cluster.steps import Step, gpus_per_pod
 from caspo.doctor.checks import OLDEST_DRIVER, Check
 from caspo.recipe.schema import Recipe
 
@@ -17,10 +20,11 @@ _PASSING_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "
 
 @dataclass(frozen=True)
 class Demand:
-    steps: str
+    stage: str
     pool: Pool
     requests: dict[str, str]
     gpu_resource: str
+    together: int  # pods that must run at once
 
     @property
     def gpus(self) -> int:
@@ -30,23 +34,10 @@ class Demand:
         return ", ".join(f"{amount} {name}" for name, amount in self.requests.items())
 
 
-def demands(recipe: Recipe, site: Site) -> list[Demand]:
-    gpus = gpus_per_pod(recipe)
-    wanted: list[tuple[str, Size, int]] = [("CPU steps", "core", 0), ("generation", "engine", gpus["engine"])]
-    if recipe.rounds:
-        wanted.append(("critique", "engine", gpus["critic"]))
-    if recipe.rounds or recipe.sft.problems:
-        wanted.append(("training", "train", gpus["train"]))
-    return [
-        Demand(
-            steps,
-            site.pool(size),
-            ({site.gpu_resource: str(count)} if site.gpu_resource and count else {})
-            | site.resources[size].model_dump(),
-            site.gpu_resource,
-        )
-        for steps, size, count in wanted
-    ]
+def demand_of(step: Step, recipe: Recipe, site: Site) -> Demand:
+    requests = requests_of(site, step.size, gpus_per_pod(step, recipe))
+    together = recipe.train.nodes if step.trains else 1
+    return Demand(step.stage, site.pool(step.size), requests, site.gpu_resource, together)
 
 
 def _has(node: Any, resource: str) -> str:
@@ -74,11 +65,44 @@ def _obstacle(node: Any, demand: Demand) -> str | None:
     return None
 
 
+def _members(demand: Demand, nodes: list[Any]) -> list[Any]:
+    return [node for node in nodes if demand.pool.node_selector.items() <= (node.metadata.labels or {}).items()]
+
+
+def _how_many(demand: Demand, limits: Callable[[str], list[str]]) -> int | None:
+    """The pods that fit within the `limits` of each resource. None if there are no limits."""
+    wanted = {resource: _amount(amount) for resource, amount in demand.requests.items() if _amount(amount)}
+    counts = (_amount(limit) // amount for resource, amount in wanted.items() for limit in limits(resource))
+    return min(map(int, counts), default=None)
+
+
+def room_on_nodes(demand: Demand, nodes: list[Any]) -> int:
+    """How many such pods the pool holds when it is otherwise empty."""
+    fitting = [node for node in _members(demand, nodes) if not _obstacle(node, demand)]
+    return sum(_how_many(demand, partial(_allocatable, node)) or 0 for node in fitting)
+
+
+def _allocatable(node: Any, resource: str) -> list[str]:
+    return [_has(node, resource)]
+
+
+def _caps(quota: Any, resource: str) -> dict[str, str]:
+    hard = quota.spec.hard or {}
+    return {key: hard[key] for key in (resource, f"requests.{resource}", f"limits.{resource}") if key in hard}
+
+
+def room_in_quota(demand: Demand, quota: Any) -> int | None:
+    return _how_many(demand, lambda resource: list(_caps(quota, resource).values()))
+
+
 def check_nodes(demand: Demand, nodes: list[Any]) -> Check:
-    name, pool = f"nodes for {demand.steps}", demand.pool
-    members = [node for node in nodes if pool.node_selector.items() <= (node.metadata.labels or {}).items()]
+    name, pool, members = f"nodes for {demand.stage}", demand.pool, _members(demand, nodes)
     obstacles = {node.metadata.name: _obstacle(node, demand) for node in members}
     if fitting := [node for node, obstacle in obstacles.items() if not obstacle]:
+        if (room := room_on_nodes(demand, nodes)) < demand.together and not pool.scales_from_zero:
+            return Check(
+                name, False, f"{demand.together} pods of {demand} must run at once, and {room} fit. Lower nodes."
+            )
         return Check(name, True, f"{demand} fits {len(fitting)} of the pool's {len(members)} nodes")
     # A node that is still starting shows no GPUs yet, and so says nothing about the pool.
     started = [node for node in members if not demand.gpus or _amount(_has(node, demand.gpu_resource))]
@@ -96,11 +120,12 @@ def check_nodes(demand: Demand, nodes: list[Any]) -> Check:
 
 
 def check_quota(quota: Any, wanted: list[Demand]) -> Check:
-    name, hard = f"quota {quota.metadata.name}", quota.spec.hard or {}
+    name = f"quota {quota.metadata.name}"
     for demand in wanted:
         for resource, amount in demand.requests.items():
-            for key in hard.keys() & {resource, f"requests.{resource}", f"limits.{resource}"}:
-                if _amount(hard[key]) < _amount(amount):
-                    detail = f"A pod for {demand.steps} needs {amount} {resource}, and {key} is capped at {hard[key]}."
+            for key, cap in _caps(quota, resource).items():
+                if _amount(cap) < demand.together * _amount(amount):
+                    pods = f" in each of {demand.together} pods" if demand.together > 1 else ""
+                    detail = f"{demand.stage} needs {amount} {resource}{pods}, and {key} is capped at {cap}."
                     return Check(name, False, f"{detail} Ask for less, or have the quota raised.")
     return Check(name, True, "allows each pod")

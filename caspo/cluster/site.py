@@ -1,7 +1,7 @@
 """One installation: its images, node pools and secrets. The chart writes it and the pipelines are compiled for it."""
 
 import os
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import NonNegativeInt, ValidationError
@@ -10,7 +10,12 @@ from caspo.core.errors import CaspoError
 from caspo.recipe.base import Settings
 
 VARIABLE = "CASPO_SITE"
-Size = Literal["core", "engine", "train"]
+Size = Literal["watcher", "core", "engine", "train"]
+
+
+def pool_name(size: Size) -> str:
+    """As the chart's values have it."""
+    return "cpu" if size in ("watcher", "core") else "gpu"
 
 
 class Toleration(Settings):
@@ -27,9 +32,25 @@ class Toleration(Settings):
         return (self.key, self.value) == (key, value or "")
 
 
+class Scratch(Settings):
+    size: str = ""  # empty reserves nothing
+    storage_class: str = ""  # empty is the node's own disk
+
+
 class Pool(Settings):
     node_selector: dict[str, str]
     tolerations: list[Toleration]
+    affinity: dict[str, Any]
+    labels: dict[str, str]
+    annotations: dict[str, str]
+    queue: str  # Kueue's
+    priority_class: str
+    deadline_seconds: NonNegativeInt  # 0 is none
+    grace_seconds: NonNegativeInt
+    scratch: Scratch
+    volumes: list[dict[str, Any]]
+    volume_mounts: list[dict[str, Any]]
+    extra_resources: dict[str, str]
     scales_from_zero: bool = False
     gpus_per_node: NonNegativeInt = 0  # of the nodes that an autoscaler would add; 0 is unknown
 
@@ -48,6 +69,9 @@ class SecretVariable(Settings):
 class Site(Settings):
     store: str  # the s3:// prefix of all runs
     recipe: str  # the one that the form offers
+    rounds_drawn: NonNegativeInt  # 0 is as many as that recipe has
+    kfp_url: str  # these two are for links, so they are as a browser reaches them
+    mlflow_url: str
     images: dict[str, str]
     pull_policy: str
     pull_secrets: list[str]
@@ -65,7 +89,7 @@ class Site(Settings):
     retry_policy: str
 
     def pool(self, size: Size) -> Pool:
-        return self.cpu_pool if size == "core" else self.gpu_pool
+        return self.gpu_pool if pool_name(size) == "gpu" else self.cpu_pool
 
     @classmethod
     def parse(cls, text: str, where: str) -> "Site":

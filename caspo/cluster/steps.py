@@ -1,76 +1,102 @@
-"""The pipelines' steps that are not stages: the preflight, showing results in KFP, and closing a run."""
+"""The steps of a run, in the order of Algorithm 1, and what each asks of the cluster."""
 
-import json
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
-from caspo.cluster.plan import Form, out_of, recipe_file, resolve, task_inputs
-from caspo.cluster.site import Site
-from caspo.core.progress import say
-from caspo.recipe.load import load_recipe
-from caspo.runs.run import Run
-from caspo.stages.sequence import run_stage
-from caspo.store.artifacts import Store
-from caspo.store.backend import Backend, open_backend
-from caspo.tracking.sync import sent
+from caspo.cluster.site import Size
+from caspo.critics.critic import critic_of
+from caspo.recipe.engine import EngineSettings
+from caspo.recipe.schema import Recipe
+from caspo.runs.run import ROUND_STAGES, SHARDED_STAGES
 
-
-def _notes(site: Site, run_id: str) -> Backend:
-    """KFP gives an exit task no other task's outputs, so they meet under the id of the KFP run."""
-    return open_backend(f"{site.store}/kubeflow/{run_id}")
-
-
-def preflight(site: Site, run_id: str, form: Form, evaluate_only: bool) -> dict[str, Any]:
-    """Checks the run and stores its complete recipe. Returns what the later tasks need."""
-    from caspo.cluster.preflight import check_installation, require
-    from caspo.doctor.checks import recipe_checks
-
-    recipe = resolve(form, evaluate_only)
-    out = out_of(form, recipe, site)
-    check_installation(site, recipe, out)
-    require(recipe_checks(recipe))
-    notes = _notes(site, run_id)
-    notes.write("recipe.yaml", recipe_file(recipe))
-    notes.write("out", out.encode())
-    say(f"The run is in {out}")
-    return task_inputs(recipe, notes.uri("recipe.yaml"), out)
+# Each stage's image, and its entry in the chart's `resources`.
+_HOMES: dict[str, tuple[str, Size]] = {
+    "prepare": ("core", "core"),
+    "sft": ("train", "train"),
+    "generate": ("generate", "engine"),
+    "critique": ("critic", "engine"),
+    "pair": ("core", "core"),
+    "train": ("train", "train"),
+    "validate": ("evaluate", "engine"),
+    "calibrate": ("evaluate", "engine"),
+    "evaluate": ("evaluate", "engine"),
+    "register": ("core", "core"),
+    "report": ("core", "core"),
+}
 
 
-def metrics_of(summary: dict[str, Any]) -> dict[str, float]:
-    metrics = {"best round": summary["best_round"]}
-    for each in summary["rounds"]:
-        metrics[f"validation accuracy, round {each['round']}"] = each["validation"]["accuracy"]
-    for result in summary["results"]:
-        for figure in ("accuracy", "ece"):
-            metrics[f"{result['benchmark']} {result['strategy']} {figure}, round {result['round']}"] = result[figure]
-    return metrics
+@dataclass(frozen=True)
+class Step:
+    stage: str
+    round: int | None = None
+
+    def __str__(self) -> str:
+        return self.stage if self.round is None else f"{self.stage}-{self.round}"
+
+    @classmethod
+    def named(cls, name: str) -> "Step":
+        stage, _, number = name.partition("-")
+        return cls(stage, int(number) if number else None)
+
+    @property
+    def image(self) -> str:
+        return _HOMES[self.stage][0]
+
+    @property
+    def size(self) -> Size:
+        return _HOMES[self.stage][1]
+
+    @property
+    def is_sharded(self) -> bool:
+        return self.stage in SHARDED_STAGES
+
+    @property
+    def trains(self) -> bool:
+        """Its pods work as one, so none can go on without the others."""
+        return self.size == "train"
 
 
-def _run(notes: Backend) -> Run:
-    return Run(load_recipe(notes.uri("recipe.yaml")), Store((notes.read("out") or b"").decode()))
+OPENING = [Step("prepare"), Step("sft"), Step("validate", 0)]
+CLOSING = [Step("calibrate"), Step("evaluate"), Step("register"), Step("report")]
+LATER_ROUNDS = "later-rounds"  # the task that runs those which the graph does not draw
+OF_AN_EVALUATION = [Step("prepare"), Step("evaluate"), Step("report")]
 
 
-def report(site: Site, run_id: str, markdown: Path, html: Path) -> dict[str, float]:
-    """Runs the report stage and copies its pages to where KFP collects them. Returns the headline figures."""
-    notes = _notes(site, run_id)
-    run = _run(notes)
-    run_stage(run, "report")
-    markdown.write_bytes(run.store.backend.read("summary.md") or b"")
-    html.write_bytes(run.store.backend.read("report.html") or b"")
-    notes.write("finished", b"")
-    return metrics_of(json.loads(run.store.backend.read("summary.json") or b""))
+def of_rounds(first: int, last: int) -> list[Step]:
+    return [Step(stage, number) for number in range(first, last + 1) for stage in ROUND_STAGES]
 
 
-def close(site: Site, run_id: str) -> None:
-    """Marks the MLflow run failed unless the report was reached.
+def why_not_needed(step: Step, recipe: Recipe) -> str | None:
+    if step.round and step.round > recipe.rounds:
+        return f"rounds is {recipe.rounds}"
+    reasons = {
+        "sft": not recipe.sft.problems and "the recipe has no warm-up",
+        "generate": recipe.online and f"{recipe.method} samples while it trains",
+        "critique": (recipe.forking and "forks label the steps as they are generated")
+        or (not recipe.reviews_samples and f"{recipe.method} labels no steps"),
+        "pair": recipe.online and f"{recipe.method} trains on no pairs",
+        "calibrate": not recipe.calibrate.problems and "calibrate.problems is 0",
+        "register": not recipe.tracking.register_as and "the model is not to be registered",
+    }
+    return reasons.get(step.stage) or None
 
-    KFP's own final status would not do: it stays RUNNING when a pod is killed outright, as for lack of memory.
-    """
-    notes = _notes(site, run_id)
-    if notes.read("finished") is not None:
-        return
-    run = _run(notes)
-    # Failing to repeat a run that had finished takes nothing from its results.
-    if sent(run).status != "FINISHED":
-        run_stage(run, "fail")
-    say(f"The run did not finish. To resume it, submit the same parameters again, or give out={run.uri}")
+
+def needed_stages(recipe: Recipe) -> list[Step]:
+    """A step of each stage that a run of the recipe has."""
+    steps = [step for step in [*OPENING, *of_rounds(1, 1), *CLOSING] if not why_not_needed(step, recipe)]
+    return list({step.stage: step for step in steps}.values())
+
+
+def _engine_gpus(engine: EngineSettings) -> int:
+    return 0 if engine.url or engine.device == "cpu" else engine.tensor_parallel * engine.data_parallel
+
+
+def engines_of(step: Step, recipe: Recipe) -> list[EngineSettings]:
+    if step.stage == "critique":
+        return list(critic_of(recipe).engines())
+    return [recipe.engine] if step.size == "engine" else []
+
+
+def gpus_per_pod(step: Step, recipe: Recipe) -> int:
+    if step.trains:
+        return 0 if recipe.train.device == "cpu" else recipe.train.ranks // recipe.train.nodes
+    return max(map(_engine_gpus, engines_of(step, recipe)), default=0)

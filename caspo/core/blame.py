@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 
 
 class PluginError(CaspoError):
@@ -18,7 +18,7 @@ def blaming(subject: str, occasion: str) -> Iterator[None]:
     """As in `blaming("The critic mine.py:lint", "on problem 12")`."""
     try:
         yield
-    except PluginError:
+    except (PluginError, CrashError):
         raise
     except CaspoError as error:
         raise PluginError(f"{subject} failed {occasion}: {error}") from error

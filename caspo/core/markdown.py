@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable
 
 
+def as_text(words: str) -> str:
+    return re.sub(r"([|<>\[\]*`])", r"\\\1", words)
+
+
 def markdown_table(columns: list[str], body: Iterable[list[str]]) -> str:
     rows = [columns, ["---"] * len(columns), *body]
-    return "\n".join("| " + " | ".join(re.sub(r"([|<>\[\]*`])", r"\\\1", cell) for cell in row) + " |" for row in rows)
+    return "\n".join("| " + " | ".join(map(as_text, row)) + " |" for row in rows)

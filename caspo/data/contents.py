@@ -24,6 +24,10 @@ def identity(source: str) -> str:
     return source
 
 
+def named_sources(data: DataSettings) -> list[str]:
+    return [data.train, *data.test, *(benchmark.source for benchmark in data.benchmarks.values())]
+
+
 def check_present(source: str, data: DataSettings) -> None:
     """Raises if the source is a file that cannot be read."""
     _, location = named_copy(source, data) or ("", source)
@@ -56,3 +60,8 @@ def _hash(place: str) -> str | None:
         return identity(place)
     files = local_files(place)
     return digest_of([identity(str(file)) for file in files]) if files else None
+
+
+def contents_digest(data: DataSettings) -> str:
+    """Changes when any file of problems that the settings name does."""
+    return digest_of([[identity(source) for source in named_sources(data)], folder_contents(data)])

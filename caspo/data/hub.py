@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 from caspo.data.rows import SUFFIXES, Row, collect, local_path, read_rows
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w./-]+)?")
@@ -35,7 +35,7 @@ def hub_rows(source: str, default_split: str) -> list[Row]:
         raise CaspoError(f"{source}: reading from the hub needs {error.name}. Install caspo-llm[hub].") from None
     except Exception as error:  # the hub's libraries share no base class, and report a typo with ValueError
         cause = " ".join(str(error).split()).rstrip(".")
-        raise CaspoError(
+        raise CrashError(
             f"{source} is not a file, and could not be loaded as a hub data set: {cause:.500}. "
             "Check the name, written OWNER/NAME:CONFIG:SPLIT. With no internet, "
             "fill a folder with `caspo fetch` and set data.benchmarks_dir or CASPO_BENCHMARKS."

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import httpx
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ class Endpoint:
                     delay = max(delay, min(float(asked), LONGEST_RETRY_AFTER))
             self._watch()
             if tries > retries or silences > 1:
-                raise CaspoError(
+                raise CrashError(
                     f"{request.url} gave no answer in {tries} tries ({fault}). "
                     "Check the address and the server, then run again: finished work is kept."
                 )

@@ -19,11 +19,12 @@ from typing import Any
 import httpx
 import yaml
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 
 HOST = "127.0.0.1"
 START_SECONDS = 1800  # a first start compiles kernels and captures CUDA graphs
 END_SECONDS = 60
+BAD_ARGUMENTS = 2  # argparse's status
 PYTHON = [sys.executable, "-P", "-m"]  # -P: a file in the working folder cannot stand in for a library
 # Ranks find each other on loopback, and nothing is reported to anyone.
 ENVIRONMENT = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo", "DO_NOT_TRACK": "1"}
@@ -62,7 +63,8 @@ class Server:
         raise self._failure(f"was not ready after {START_SECONDS} seconds")
 
     def _failure(self, what: str) -> CaspoError:
-        return CaspoError(
+        would_recur = self.process.returncode == BAD_ARGUMENTS or "out of memory" in self._last_words.lower()
+        return (CaspoError if would_recur else CrashError)(
             f"{self.name} {what}:\n{self._last_words} Check the engine's options; if memory ran out, "
             "change memory_fraction, lower context_length or raise tensor_parallel."
         )

@@ -3,7 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 from caspo.core.records import Trace
 from caspo.engines import served
 from caspo.engines.endpoint import Endpoint
@@ -71,7 +71,7 @@ class SGLang:
         token_ids, meta = answer["output_ids"], answer["meta_info"]
         if meta["finish_reason"]["type"] == "abort":
             reason = meta["finish_reason"].get("message")
-            raise CaspoError(f"SGLang at {self.endpoint.url} aborted a request ({reason}). Run again to resume.")
+            raise CrashError(f"SGLang at {self.endpoint.url} aborted a request ({reason}). Run again to resume.")
         columns = [meta.get(name, [])[: len(token_ids)] for name in COLUMNS]
         if WEIGHTS not in meta or any(len(column) != len(token_ids) for column in columns):
             return None

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 from caspo.core.progress import say
 from caspo.models import adapters
 from caspo.models.best_round import best_model, stored_recipe
@@ -91,7 +91,7 @@ def _from_hub(model: str, weights: bool) -> Path:
             snapshot_download(name, revision=revision or None, allow_patterns=patterns, ignore_patterns=["*/*"])
         )
     except Exception as error:  # the client raises its own errors, its HTTP library's and the system's
-        raise CaspoError(
+        raise CrashError(
             f"The model {model!r} is not a folder, and the hub did not supply it ({str(error).splitlines()[0]}). "
             "Check the name, and set HF_TOKEN for a gated model."
         ) from error
@@ -101,12 +101,29 @@ def _fetched(place: str, on_the_hub: bool, weights: bool) -> Path:
     return (_from_hub if on_the_hub else _from_store)(place, weights)
 
 
+def _without_weights(place: str) -> CaspoError:
+    return CaspoError(f"{place} has no .safetensors weights. Pickled weights are not loaded: convert them.")
+
+
 def _checked(folder: Path, place: str, weights: bool) -> Path:
     if not (folder / "config.json").is_file():
         raise CaspoError(f"{place} has no config.json. Give a model's folder, or a run's.")
     if weights and not any(folder.glob("*.safetensors")):
-        raise CaspoError(f"{place} has no .safetensors weights. Pickled weights are not loaded: convert them.")
+        raise _without_weights(place)
     return folder
+
+
+def check_has_weights(model: str) -> None:
+    """From a listing, so that none is downloaded."""
+    if is_stored(place := located(model)):
+        names = open_backend(place).keys("")
+    else:
+        from huggingface_hub import list_repo_files
+
+        name, _, revision = place.partition("@")
+        names = list_repo_files(name, revision=revision or None)
+    if not any(name.endswith(".safetensors") and "/" not in name for name in names):
+        raise _without_weights(place)
 
 
 def _base_of(adapter: str) -> tuple[str, bool]:

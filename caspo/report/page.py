@@ -13,6 +13,7 @@ from caspo.report.evidence import Evidence
 from caspo.report.tree import draw_tree
 from caspo.runs.run import Run
 from caspo.runs.status import summary_so_far
+from caspo.runs.summary import results_table
 from caspo.store.backend import open_backend
 
 MARK = '<meta name="generator" content="CASPO">'
@@ -77,6 +78,12 @@ def render_report(runs: list[tuple[Run, dict[str, Any]]]) -> str:
     labels = _labels([run for run, _ in runs])
     evidence = [Evidence(label, run, summary) for label, (run, summary) in zip(labels, runs, strict=True)]
     return _environment().get_template("page.html").render(runs=evidence)
+
+
+def render_scores(summary: dict[str, Any]) -> str:
+    """Of an evaluation by itself."""
+    columns, rows = results_table(summary["results"])
+    return _environment().get_template("scores.html").render(summary=summary, columns=columns, rows=rows)
 
 
 def _check_replaceable(old: bytes | None, out: str) -> None:

@@ -30,6 +30,10 @@ _OF_A_RUN: dict[str, Recogniser] = {
     "summary.md": re.compile(rb"# \S+\n\nRound \d+ is the best\.").match,
     "report.html": re.compile(rb'<meta name="generator" content="CASPO">').search,
 }
+_OF_AN_EVALUATION = _OF_A_RUN | {
+    "summary.json": _json_with("format", "model", "results"),
+    "summary.md": re.compile(rb"# Evaluation of ").match,
+}
 _OF_A_STUDY: dict[str, Recogniser] = {
     "study.json": _json_with("format", "rows"),
     "study.md": re.compile(rb"\| Problems \| Recipe \| Strategy \|").match,
@@ -57,6 +61,12 @@ def check_own_files(run: Run) -> None:
         return bool(_is_whole_recipe(data)) and has_begun(run.store)
 
     _check(run.store, _OF_A_RUN | {RECIPE_FILE: is_our_recipe})
+
+
+def check_evaluation_files(store: Store) -> None:
+    if has_begun(store):
+        raise CaspoError(f"{store.backend.uri()} holds a training run. Choose another --out.")
+    _check(store, _OF_AN_EVALUATION)
 
 
 def check_study_files(study: Store) -> None:

@@ -1,6 +1,6 @@
 """A run: its recipe, its store, and where each stage's artifacts lie."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 RECIPE_FILE = "recipe.json"
 ROUND_STAGES = ("generate", "critique", "pair", "train", "validate")
 STAGES = ("prepare", "sft", *ROUND_STAGES, "calibrate", "evaluate", "register", "report")
+SHARDED_STAGES = ("generate", "critique", "evaluate")
 # What shapes a model's solutions and their steps, whichever stage asks for them.
 PROMPTING = ("prompt", "system", "chat_template_kwargs")
 DECODING = ("seed", *PROMPTING, "data.rule", "steps", "confidence", "engine.dtype", "engine.context_length")
@@ -25,7 +26,7 @@ FORMER_MAX_LENGTH = 2048  # the default of train.max_length in runs that were st
 class Run:
     recipe: Recipe
     store: Store
-    only_shard: int | None = None
+    only_shards: Sequence[int] | None = None  # this process's share, where several work on a stage
 
     @classmethod
     def open(cls, location: str) -> "Run":
@@ -69,7 +70,7 @@ class Run:
 
     @property
     def my_shards(self) -> list[int]:
-        return list(range(self.recipe.shards)) if self.only_shard is None else [self.only_shard]
+        return list(range(self.recipe.shards) if self.only_shards is None else self.only_shards)
 
     def shard_of(self, items: list[Item], shard: int) -> list[Item]:
         """Shards are consecutive, so reading them in order gives the same sequence for any number of them."""

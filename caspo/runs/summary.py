@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from caspo.core.markdown import markdown_table
+from caspo.core.markdown import as_text, markdown_table
 from caspo.evaluation.metrics import paired_difference
 from caspo.evaluation.results import summarise
 from caspo.runs.calibration import calibration_summary
@@ -90,3 +90,9 @@ def markdown(summary: dict[str, Any]) -> str:
     table = markdown_table(*results_table(all_results(summary)))
     parts = [f"# {summary['name']}", f"Round {summary['best_round']} is the best.", summary["stopped"], table]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def scores_markdown(summary: dict[str, Any]) -> str:
+    """Of an evaluation by itself."""
+    table = markdown_table(*results_table(summary["results"]))
+    return f"# Evaluation of {as_text(summary['name'])}\n\n{table}\n"

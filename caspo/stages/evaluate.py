@@ -2,10 +2,12 @@
 
 import time
 from itertools import groupby
+from typing import Any
 
+from caspo.core.records import Problem
 from caspo.core.running import run_coroutine
 from caspo.evaluation.results import attempt_all
-from caspo.inference.policy import open_policy
+from caspo.inference.policy import Policy, open_policy
 from caspo.inference.strategies.strategy import fingerprint_of
 from caspo.models.calibration import Calibration
 from caspo.models.folders import model_calibration
@@ -19,12 +21,30 @@ from caspo.store.artifacts import Job
 from caspo.store.manifest import digest_of
 
 
-def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int, calibration: Calibration | None) -> Job:
-    own = fingerprint_of(evaluation.strategies[strategy], run.recipe)
+def testing_settings(run: Run, strategy: str, reference: str, calibration: Calibration | None) -> dict[str, Any]:
+    """`strategy` is the short name, and `reference` what the recipe says."""
+    own = fingerprint_of(reference, run.recipe)
     settings = run.settings(*DECODING, "shards", "evaluate.max_tokens", "search.max_error") | own
     if calibration and run.recipe.confidence.fitted:
         validated = calibration.strategies.get(strategy)
         settings["calibration"] = digest_of([calibration.mark, validated and validated.outcomes])[:12]
+    return settings
+
+
+async def answer_shard(policy: Policy, problems: list[Problem], jobs: dict[str, Job], title: str) -> None:
+    """`jobs` has one for each strategy, by what the recipe calls it."""
+    policy.engine.start_afresh()
+    started = time.monotonic()
+    attempts = await attempt_all(policy, problems, list(jobs), title)
+    # Strategies run together to share samples, so the time is divided among them.
+    seconds = (time.monotonic() - started) / len(jobs)
+    for reference, job in jobs.items():
+        with job.drafting(seconds) as draft:
+            draft.write("attempts", attempts[reference])
+
+
+def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int, calibration: Calibration | None) -> Job:
+    settings = testing_settings(run, strategy, evaluation.strategies[strategy], calibration)
     inputs = [run.store.require("prepare"), evaluation.round.validation]
     return run.store.job(f"{evaluation.path(strategy)}/shard-{shard}", settings, inputs)
 
@@ -33,15 +53,7 @@ async def _evaluate(run: Run, round_: Round, work: list[tuple[Evaluation, int, d
     async with open_policy(run.model(round_.number), answering_recipe(run, round_)) as policy:
         for evaluation, shard, jobs in work:
             problems = run.shard_of(run.problems(f"test-{evaluation.benchmark}"), shard)
-            policy.engine.start_afresh()
-            started = time.monotonic()
-            named = [evaluation.strategies[strategy] for strategy in jobs]
-            attempts = await attempt_all(policy, problems, named, f"{evaluation.path('shard')}-{shard}")
-            # Strategies run together to share samples, so the time is divided among them.
-            seconds = (time.monotonic() - started) / len(jobs)
-            for strategy, job in jobs.items():
-                with job.drafting(seconds) as draft:
-                    draft.write("attempts", attempts[evaluation.strategies[strategy]])
+            await answer_shard(policy, problems, jobs, f"{evaluation.path('shard')}-{shard}")
 
 
 def evaluate(run: Run) -> None:
@@ -49,8 +61,11 @@ def evaluate(run: Run) -> None:
     for evaluation in evaluations(run):
         calibration = model_calibration(run.model(evaluation.round.number))
         for shard in run.my_shards:
-            jobs = {strategy: _job(run, evaluation, strategy, shard, calibration) for strategy in evaluation.strategies}
-            if undone := {strategy: job for strategy, job in jobs.items() if not job.done()}:
+            jobs = {
+                reference: _job(run, evaluation, strategy, shard, calibration)
+                for strategy, reference in evaluation.strategies.items()
+            }
+            if undone := {reference: job for reference, job in jobs.items() if not job.done()}:
                 work.append((evaluation, shard, undone))
     for round_, share in groupby(work, key=lambda item: item[0].round):
         run_coroutine(_evaluate(run, round_, list(share)))

@@ -6,7 +6,7 @@ from typing import Any
 from caspo.core.errors import CaspoError
 from caspo.core.progress import say
 from caspo.core.records import Problem
-from caspo.data.contents import check_present, folder_contents, identity
+from caspo.data.contents import check_present, folder_contents, identity, named_sources
 from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
 from caspo.grading.checker import try_checker
@@ -48,7 +48,7 @@ def _job(run: Run) -> Job:
 
 def _contents(recipe: Recipe, earlier: Manifest | None) -> dict[str, Any]:
     data, then = recipe.data, earlier.settings if earlier else {}
-    sources = [data.train, *data.test, *(benchmark.source for benchmark in data.benchmarks.values())]
+    sources = named_sources(data)
     identities = [identity(source) for source in sources]
     for source, now in zip(sources, identities, strict=True):
         if earlier and now not in then.get(_CONTENTS, []):

@@ -4,11 +4,13 @@ A stage does nothing if it is finished, is not part of the method, or follows a 
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
 
 from caspo.core.errors import CaspoError
 from caspo.runs.logs import logged
 from caspo.runs.ownership import claim
-from caspo.runs.run import STAGES, Run
+from caspo.runs.run import SHARDED_STAGES, STAGES, Run
 from caspo.stages.calibrate import calibrate
 from caspo.stages.checks import check_models_before_new_work, check_plugins
 from caspo.stages.critique import critique
@@ -21,6 +23,7 @@ from caspo.stages.report import report
 from caspo.stages.sft import sft
 from caspo.stages.train import train
 from caspo.stages.validate import validate
+from caspo.store.artifacts import Store
 from caspo.tracking.sync import sent, try_sync
 
 
@@ -70,15 +73,14 @@ _ONCE: dict[str, Callable[[Run], None]] = {
 _EACH_ROUND: dict[str, Callable[[Run, int], None]] = {
     stage.__name__: stage for stage in (generate, critique, pair, train, validate)
 }
-_SHARDED = ("generate", "critique", "evaluate")
 
 
 def run_stage(run: Run, name: str, round_: int | None = None) -> None:
     if name not in _ONCE | _EACH_ROUND:
         raise CaspoError(f"There is no stage {name!r}. The stages are: {', '.join(STAGES)}, fail.")
-    if run.only_shard is not None and (name not in _SHARDED or not 0 <= run.only_shard < run.recipe.shards):
+    if run.only_shards and (name not in SHARDED_STAGES or not set(run.only_shards) <= set(range(run.recipe.shards))):
         raise CaspoError(
-            f"--shard is for {', '.join(_SHARDED)}, from 0 to {run.recipe.shards - 1} (the recipe's shards)."
+            f"--shard is for {', '.join(SHARDED_STAGES)}, from 0 to {run.recipe.shards - 1} (the recipe's shards)."
         )
     if name in _ONCE:
         _ONCE[name](run)
@@ -88,3 +90,30 @@ def run_stage(run: Run, name: str, round_: int | None = None) -> None:
     if round_ is None or not first <= round_ <= run.recipe.rounds:
         raise CaspoError(f"The {name} stage needs --round, from {first} to {run.recipe.rounds} (the recipe's rounds).")
     stage(run, round_)
+
+
+def run_stage_alone(run: Run, name: str, round_: int | None = None) -> None:
+    """As the whole work of a process, with a log of its own."""
+    # `fail` keeps no log, so that the last one still says why the run failed.
+    with logged(run, name) if name in STAGES else nullcontext():
+        claim(run)
+        run_stage(run, name, round_)
+
+
+class _NewWorkError(Exception):
+    pass
+
+
+def has_work(run: Run, stages: Callable[[Run], None]) -> bool:
+    """Goes through the stages until one would compute something. Raises what they would raise before that."""
+
+    def stop() -> None:
+        raise _NewWorkError
+
+    store = Store(run.uri)
+    store.before_new_work = stop
+    try:
+        stages(replace(run, store=store))
+    except _NewWorkError:
+        return True
+    return False

@@ -22,6 +22,10 @@ _CHECKPOINT_FOLDER = re.compile(r"[0-9a-f]{12}-zero\d-ranks\d+")  # as training/
 CLEANED = ".caspo-cleaned"  # among the files of a model whose weights `caspo clean` has deleted
 
 
+class OtherSettingsError(CaspoError):
+    """A finished result lies where this one would go."""
+
+
 class StaleArtifactError(CaspoError):
     """An artifact was made from another that has since been redone, so the two do not belong together."""
 
@@ -192,7 +196,7 @@ class Job:
                 for key in sorted(old.keys() | self.settings.keys())
                 if old.get(key) != self.settings.get(key)
             ]
-            raise CaspoError(
+            raise OtherSettingsError(
                 f"{uri} holds a finished result, but {'; '.join(changes[:4]) or 'its inputs have changed'}. "
                 "Choose another --out, or delete that folder to redo the stage."
             )

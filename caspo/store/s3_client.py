@@ -15,7 +15,7 @@ from botocore.config import Config
 from s3transfer.exceptions import RetriesExceededError, S3DownloadFailedError
 from urllib3.exceptions import HTTPError
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 from caspo.core.progress import say
 
 Result = TypeVar("Result")
@@ -110,7 +110,8 @@ class Connection:
                         say(f"S3 at {self.endpoint} is not answering. Trying again for {patience:g} s.")
                 if not _may_pass(error) or time.monotonic() + pause > deadline:
                     self._has_answered = False  # so that reporting this failure does not wait as long again
-                    raise CaspoError(f"{uri} at {self.endpoint}: {reason}. {_remedy(error)}") from error
+                    kind = CrashError if _may_pass(error) else CaspoError
+                    raise kind(f"{uri} at {self.endpoint}: {reason}. {_remedy(error)}") from error
                 time.sleep(pause * random.SystemRandom().uniform(0.5, 1))
                 pause = min(2 * pause, 10)
             else:

@@ -55,7 +55,7 @@ def state_keys(run: Run) -> list[str]:
     return list(filter(re.compile(rf"{FOLDER}/[0-9a-f]{{12}}\.json").fullmatch, run.store.backend.keys(FOLDER)))
 
 
-def _experiment(client: Any, name: str) -> str:
+def experiment_named(client: Any, name: str) -> str:
     if not (found := client.get_experiment_by_name(name)):
         # As a URI, since MLflow reads the path that it would choose as one, and cuts it at a ? or a #.
         return str(client.create_experiment(name, local_files().as_uri() if database() else None))
@@ -88,7 +88,7 @@ def _is_outdated(held: Any, wanted: Tracked) -> bool:
 class Link:
     def __init__(self, run: Run) -> None:
         self.run, self.client = run, mlflow_client()
-        self.experiment = _experiment(self.client, run.recipe.tracking.experiment)
+        self.experiment = experiment_named(self.client, run.recipe.tracking.experiment)
         self.state = self._earlier_state()
 
     def _held(self, run_id: str | None) -> Any:

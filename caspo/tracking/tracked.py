@@ -86,11 +86,15 @@ def _after(run: Run, round_: Round) -> list[Point]:
     return _points(best.result, "validation.", round_.number) + own
 
 
-def _test_results(summary: dict[str, Any]) -> list[Point]:
-    points = _points({"best_round": summary["best_round"]})
+def result_points(summary: dict[str, Any]) -> list[Point]:
+    points: list[Point] = []
     for result in summary["results"]:
-        points += _points(result, f"{result['benchmark']}.{result['strategy']}.", result["round"])
+        points += _points(result, f"{result['benchmark']}.{result['strategy']}.", result["round"] or 0)
     return points
+
+
+def _test_results(summary: dict[str, Any]) -> list[Point]:
+    return _points({"best_round": summary["best_round"]}) + result_points(summary)
 
 
 def parent(run: Run, rounds: list[Round], reported: bool) -> Tracked:

@@ -7,6 +7,8 @@ gpu:
     - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
   gpusPerNode: 8
   sharedMemory: 32Gi
+  # Two 90 GB checkpoints, one resumed from and one being written, and the 7B models before and after.
+  scratch: {size: 250Gi}
 
 resources:
   engine: {cpu: "16", memory: 128Gi}

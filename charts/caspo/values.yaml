@@ -14,6 +14,8 @@ recipe: qwen2.5-math-7b
 
 kfp:
   endpoint: http://ml-pipeline.kubeflow.svc:8888
+  # Where a browser reaches KFP's UI, for the links in MLflow. In Kubeflow's dashboard, it ends in /_/pipeline.
+  uiUrl: http://localhost:8080
   # Standalone: install in KFP's own namespace. Multi-user: install in a user's profile, which gets the pipelines.
   multiUser: false
   # Whether a hook uploads the pipelines after each install, upgrade and rollback.
@@ -35,32 +37,68 @@ rbac:
 gpu:
   # Empty runs these steps on CPUs, with the CPU flavour of the images.
   resource: nvidia.com/gpu
-  nodeSelector: {}
-  tolerations: []
   # Set this if an autoscaler adds the pool's nodes, so that the preflight accepts an empty pool.
   scalesFromZero: false
   # GPUs on each of those nodes. 0 is unknown.
   gpusPerNode: 0
   # /dev/shm, which counts towards a pod's memory.
   sharedMemory: 8Gi
+  # These are as in a pod.
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  labels: {}
+  annotations: {}
+  volumes: []
+  volumeMounts: []
+  # A LocalQueue of Kueue. A Job is then created suspended, and runs once Kueue admits it.
+  queue: ""
+  # The longest that a Job may run, not counting its time in a queue. 0 is no limit.
+  deadlineSeconds: 0
+  # How long a worker that is drained or preempted may take to save.
+  gracePeriodSeconds: 600
+  # A worker's disk, for downloads and checkpoints. With no storageClass, `size` is reserved on the node's own.
+  scratch: {size: "", storageClass: ""}
+  # For each worker, such as rdma/hca_shared_devices_a: 1.
+  extraResources: {}
 
-# The pool for every other pod.
+# The pool for every other pod. The keys mean the same.
 cpu:
   nodeSelector: {}
   tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  labels: {}
+  annotations: {}
+  volumes: []
+  volumeMounts: []
+  queue: ""
+  deadlineSeconds: 0
+  gracePeriodSeconds: 30
+  scratch: {size: "", storageClass: ""}
+  extraResources: {}
+
+# A ConfigMap with every certificate authority that the pods of both pools must trust, public ones included.
+caBundle: {configMap: "", key: ca.crt}
 
 # Requests for each pod of a run. Memory is also the limit.
 resources:
+  # A KFP task that watches a Job, and the run's sentinel.
+  watcher: {cpu: 50m, memory: 1Gi}
   core: {cpu: "1", memory: 8Gi}
   engine: {cpu: "8", memory: 64Gi}
   train: {cpu: "8", memory: 128Gi}
 
 steps:
+  # Crashes that a worker may have. A drain, a preemption or an eviction is not one.
   retries: 2
-  # Empty leaves it to KFP, which retries only a lost pod. Always also retries a crash, and needs KFP 2.18.
+  # For KFP's own tasks. Empty retries only a pod that vanishes. Always retries any failure, and needs KFP 2.18.
   retryPolicy: ""
-  # The most shards of one stage at a time. 0 is no limit.
+  # The most workers that share a stage's shards. 0 is as many as the pool and its quotas can hold at once.
   parallelShards: 0
+  # Rounds that get tasks of their own in KFP; one task runs any after them. 0 is the recipe's, or 3 if it is on S3.
+  roundsDrawn: 0
 
 modelCache:
   # A volume claim that keeps downloaded models between pods: ReadWriteMany, and writable by user 10001.
@@ -101,6 +139,8 @@ mlflow:
   bundled: true
   # For your own server. Its credentials go in secretEnv.
   url: ""
+  # Where a browser reaches it, for the links in KFP. By default url, the first of bundled.mlflow.hosts, or localhost.
+  uiUrl: ""
 
 bundled:
   # Replaces the generated credentials. Needed where Helm cannot look up a Secret, as under Argo CD.

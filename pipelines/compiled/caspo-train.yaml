@@ -7,2229 +7,141 @@
 #    experiment: str [Default: '']
 #    gpus: int [Default: 0.0]
 #    model: str [Default: '']
+#    nodes: int [Default: 0.0]
 #    out: str [Default: '']
 #    overrides: str [Default: '']
 #    recipe: str [Default: 'qwen2.5-math-7b']
 #    register_as: str [Default: '']
 #    rounds: int [Default: 0.0]
 #    shards: int [Default: 0.0]
+#    strategies: str [Default: '']
 #    train_data: str [Default: '']
 components:
   comp-calibrate:
     executorLabel: exec-calibrate
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-  comp-close:
-    executorLabel: exec-close
+  comp-critique-1:
+    executorLabel: exec-critique-1
     inputDefinitions:
       parameters:
         run_id:
-          parameterType: STRING
-  comp-condition-1:
-    dag:
-      tasks:
-        sft:
-          cachingOptions: {}
-          componentRef:
-            name: comp-sft
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--gpus
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--gpus:
-                componentInputParameter: pipelinechannel--gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: sft
-    inputDefinitions:
-      parameters:
-        pipelinechannel--gpus:
-          parameterType: STRING
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--wanted:
-          parameterType: BOOLEAN
-  comp-condition-1-2:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-2
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: pipelinechannel--last
-              pipelinechannel--number:
-                componentInputParameter: pipelinechannel--number
-              pipelinechannel--out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--recipe:
-                componentInputParameter: pipelinechannel--recipe
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: shards
-        pair:
-          cachingOptions: {}
-          componentRef:
-            name: comp-pair
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: pair
-        train:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train
-          dependentTasks:
-          - pair
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--train_gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: train
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate-2
-          dependentTasks:
-          - train
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--engine_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--train_gpus:
-          parameterType: STRING
-  comp-condition-1-3:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-3
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: pipelinechannel--last
-              pipelinechannel--number:
-                componentInputParameter: pipelinechannel--number
-              pipelinechannel--out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--recipe:
-                componentInputParameter: pipelinechannel--recipe
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: shards
-        pair:
-          cachingOptions: {}
-          componentRef:
-            name: comp-pair-2
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: pair
-        train:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train-2
-          dependentTasks:
-          - pair
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--train_gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: train
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate-3
-          dependentTasks:
-          - train
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--engine_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--train_gpus:
-          parameterType: STRING
-  comp-condition-1-4:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-4
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: pipelinechannel--last
-              pipelinechannel--number:
-                componentInputParameter: pipelinechannel--number
-              pipelinechannel--out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--recipe:
-                componentInputParameter: pipelinechannel--recipe
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: shards
-        pair:
-          cachingOptions: {}
-          componentRef:
-            name: comp-pair-3
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: pair
-        train:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train-3
-          dependentTasks:
-          - pair
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--train_gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: train
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate-4
-          dependentTasks:
-          - train
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--engine_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--train_gpus:
-          parameterType: STRING
-  comp-condition-1-5:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-5
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: pipelinechannel--last
-              pipelinechannel--number:
-                componentInputParameter: pipelinechannel--number
-              pipelinechannel--out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--recipe:
-                componentInputParameter: pipelinechannel--recipe
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: shards
-        pair:
-          cachingOptions: {}
-          componentRef:
-            name: comp-pair-4
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: pair
-        train:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train-4
-          dependentTasks:
-          - pair
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--train_gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: train
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate-5
-          dependentTasks:
-          - train
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--engine_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--train_gpus:
-          parameterType: STRING
-  comp-condition-1-6:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-6
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: pipelinechannel--last
-              pipelinechannel--number:
-                componentInputParameter: pipelinechannel--number
-              pipelinechannel--out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--recipe:
-                componentInputParameter: pipelinechannel--recipe
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: shards
-        pair:
-          cachingOptions: {}
-          componentRef:
-            name: comp-pair-5
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: pair
-        train:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train-5
-          dependentTasks:
-          - pair
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--train_gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: train
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate-6
-          dependentTasks:
-          - train
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--engine_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--train_gpus:
-          parameterType: STRING
-  comp-condition-1-7:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-7
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: pipelinechannel--last
-              pipelinechannel--number:
-                componentInputParameter: pipelinechannel--number
-              pipelinechannel--out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--recipe:
-                componentInputParameter: pipelinechannel--recipe
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: shards
-        pair:
-          cachingOptions: {}
-          componentRef:
-            name: comp-pair-6
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: pair
-        train:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train-6
-          dependentTasks:
-          - pair
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--train_gpus:
-                componentInputParameter: pipelinechannel--train_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: train
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate-7
-          dependentTasks:
-          - train
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--engine_gpus:
-                componentInputParameter: pipelinechannel--engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--engine_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--train_gpus:
-          parameterType: STRING
-  comp-critique:
-    executorLabel: exec-critique
-    inputDefinitions:
-      parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
           parameterType: STRING
   comp-critique-2:
     executorLabel: exec-critique-2
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-critique-3:
     executorLabel: exec-critique-3
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-critique-4:
     executorLabel: exec-critique-4
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-critique-5:
     executorLabel: exec-critique-5
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-critique-6:
     executorLabel: exec-critique-6
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-evaluate:
     executorLabel: exec-evaluate
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
-          parameterType: STRING
-  comp-exit-handler-1:
-    dag:
-      tasks:
-        calibrate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-calibrate
-          dependentTasks:
-          - one-round-6
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              pipelinechannel--preflight-engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: calibrate
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2
-          dependentTasks:
-          - calibrate
-          inputs:
-            parameters:
-              pipelinechannel--preflight-engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              pipelinechannel--preflight-out_uri:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              pipelinechannel--preflight-recipe_uri:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              pipelinechannel--preflight-shard_numbers:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-          parameterIterator:
-            itemInput: pipelinechannel--preflight-shard_numbers-loop-item
-            items:
-              inputParameter: pipelinechannel--preflight-shard_numbers
-          taskInfo:
-            name: shards
-        one-round:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-one-round
-          dependentTasks:
-          - validate
-          inputs:
-            parameters:
-              critic_gpus:
-                componentInputParameter: pipelinechannel--preflight-critic_gpus
-              engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              generate_gpus:
-                componentInputParameter: pipelinechannel--preflight-generate_gpus
-              last:
-                componentInputParameter: pipelinechannel--preflight-last_round
-              number:
-                runtimeValue:
-                  constant: 1.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shards:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-              train_gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-          taskInfo:
-            name: round 1
-        one-round-2:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-one-round-2
-          dependentTasks:
-          - one-round
-          inputs:
-            parameters:
-              critic_gpus:
-                componentInputParameter: pipelinechannel--preflight-critic_gpus
-              engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              generate_gpus:
-                componentInputParameter: pipelinechannel--preflight-generate_gpus
-              last:
-                componentInputParameter: pipelinechannel--preflight-last_round
-              number:
-                runtimeValue:
-                  constant: 2.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shards:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-              train_gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-          taskInfo:
-            name: round 2
-        one-round-3:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-one-round-3
-          dependentTasks:
-          - one-round-2
-          inputs:
-            parameters:
-              critic_gpus:
-                componentInputParameter: pipelinechannel--preflight-critic_gpus
-              engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              generate_gpus:
-                componentInputParameter: pipelinechannel--preflight-generate_gpus
-              last:
-                componentInputParameter: pipelinechannel--preflight-last_round
-              number:
-                runtimeValue:
-                  constant: 3.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shards:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-              train_gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-          taskInfo:
-            name: round 3
-        one-round-4:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-one-round-4
-          dependentTasks:
-          - one-round-3
-          inputs:
-            parameters:
-              critic_gpus:
-                componentInputParameter: pipelinechannel--preflight-critic_gpus
-              engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              generate_gpus:
-                componentInputParameter: pipelinechannel--preflight-generate_gpus
-              last:
-                componentInputParameter: pipelinechannel--preflight-last_round
-              number:
-                runtimeValue:
-                  constant: 4.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shards:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-              train_gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-          taskInfo:
-            name: round 4
-        one-round-5:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-one-round-5
-          dependentTasks:
-          - one-round-4
-          inputs:
-            parameters:
-              critic_gpus:
-                componentInputParameter: pipelinechannel--preflight-critic_gpus
-              engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              generate_gpus:
-                componentInputParameter: pipelinechannel--preflight-generate_gpus
-              last:
-                componentInputParameter: pipelinechannel--preflight-last_round
-              number:
-                runtimeValue:
-                  constant: 5.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shards:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-              train_gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-          taskInfo:
-            name: round 5
-        one-round-6:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-one-round-6
-          dependentTasks:
-          - one-round-5
-          inputs:
-            parameters:
-              critic_gpus:
-                componentInputParameter: pipelinechannel--preflight-critic_gpus
-              engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              generate_gpus:
-                componentInputParameter: pipelinechannel--preflight-generate_gpus
-              last:
-                componentInputParameter: pipelinechannel--preflight-last_round
-              number:
-                runtimeValue:
-                  constant: 6.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shards:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers
-              train_gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-          taskInfo:
-            name: round 6
-        prepare:
-          cachingOptions: {}
-          componentRef:
-            name: comp-prepare
-          inputs:
-            parameters:
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: prepare
-        register:
-          cachingOptions: {}
-          componentRef:
-            name: comp-register
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: register
-        report:
-          cachingOptions: {}
-          componentRef:
-            name: comp-report
-          dependentTasks:
-          - register
-          inputs:
-            parameters:
-              run_id:
-                runtimeValue:
-                  constant: '{{$.pipeline_job_uuid}}'
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: report
-        validate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-validate
-          dependentTasks:
-          - warm-up
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              number:
-                runtimeValue:
-                  constant: 0.0
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              pipelinechannel--preflight-engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: validate
-        warm-up:
-          cachingOptions:
-            enableCache: true
-          componentRef:
-            name: comp-warm-up
-          dependentTasks:
-          - prepare
-          inputs:
-            parameters:
-              gpus:
-                componentInputParameter: pipelinechannel--preflight-train_gpus
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              wanted:
-                componentInputParameter: pipelinechannel--preflight-warm_up
-          taskInfo:
-            name: warm-up
+  comp-generate-1:
+    executorLabel: exec-generate-1
     inputDefinitions:
       parameters:
-        pipelinechannel--preflight-critic_gpus:
-          parameterType: STRING
-        pipelinechannel--preflight-engine_gpus:
-          parameterType: STRING
-        pipelinechannel--preflight-generate_gpus:
-          parameterType: STRING
-        pipelinechannel--preflight-last_round:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--preflight-out_uri:
-          parameterType: STRING
-        pipelinechannel--preflight-recipe_uri:
-          parameterType: STRING
-        pipelinechannel--preflight-shard_numbers:
-          parameterType: LIST
-        pipelinechannel--preflight-train_gpus:
-          parameterType: STRING
-        pipelinechannel--preflight-warm_up:
-          parameterType: BOOLEAN
-  comp-for-loop-2:
-    dag:
-      tasks:
-        evaluate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-evaluate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              out:
-                componentInputParameter: pipelinechannel--preflight-out_uri
-              pipelinechannel--preflight-engine_gpus:
-                componentInputParameter: pipelinechannel--preflight-engine_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--preflight-recipe_uri
-              shard:
-                componentInputParameter: pipelinechannel--preflight-shard_numbers-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: evaluate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--preflight-engine_gpus:
-          parameterType: STRING
-        pipelinechannel--preflight-out_uri:
-          parameterType: STRING
-        pipelinechannel--preflight-recipe_uri:
-          parameterType: STRING
-        pipelinechannel--preflight-shard_numbers:
-          parameterType: LIST
-        pipelinechannel--preflight-shard_numbers-loop-item:
-          parameterType: STRING
-  comp-for-loop-2-2:
-    dag:
-      tasks:
-        critique:
-          cachingOptions: {}
-          componentRef:
-            name: comp-critique
-          dependentTasks:
-          - generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: critique
-        generate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: generate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-  comp-for-loop-2-3:
-    dag:
-      tasks:
-        critique:
-          cachingOptions: {}
-          componentRef:
-            name: comp-critique-2
-          dependentTasks:
-          - generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: critique
-        generate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-generate-2
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: generate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-  comp-for-loop-2-4:
-    dag:
-      tasks:
-        critique:
-          cachingOptions: {}
-          componentRef:
-            name: comp-critique-3
-          dependentTasks:
-          - generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: critique
-        generate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-generate-3
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: generate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-  comp-for-loop-2-5:
-    dag:
-      tasks:
-        critique:
-          cachingOptions: {}
-          componentRef:
-            name: comp-critique-4
-          dependentTasks:
-          - generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: critique
-        generate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-generate-4
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: generate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-  comp-for-loop-2-6:
-    dag:
-      tasks:
-        critique:
-          cachingOptions: {}
-          componentRef:
-            name: comp-critique-5
-          dependentTasks:
-          - generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: critique
-        generate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-generate-5
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: generate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-  comp-for-loop-2-7:
-    dag:
-      tasks:
-        critique:
-          cachingOptions: {}
-          componentRef:
-            name: comp-critique-6
-          dependentTasks:
-          - generate
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--critic_gpus:
-                componentInputParameter: pipelinechannel--critic_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: critique
-        generate:
-          cachingOptions: {}
-          componentRef:
-            name: comp-generate-6
-          inputs:
-            parameters:
-              accelerator_count:
-                runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-              gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              number:
-                componentInputParameter: pipelinechannel--number
-              out:
-                componentInputParameter: pipelinechannel--out
-              pipelinechannel--generate_gpus:
-                componentInputParameter: pipelinechannel--generate_gpus
-              recipe:
-                componentInputParameter: pipelinechannel--recipe
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-          retryPolicy:
-            backoffDuration: 30s
-            backoffFactor: 2.0
-            backoffMaxDuration: 2592000s
-            maxRetryCount: 2
-          taskInfo:
-            name: generate
-    inputDefinitions:
-      parameters:
-        pipelinechannel--critic_gpus:
-          parameterType: STRING
-        pipelinechannel--generate_gpus:
-          parameterType: STRING
-        pipelinechannel--last:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--number:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--out:
-          parameterType: STRING
-        pipelinechannel--recipe:
-          parameterType: STRING
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-  comp-generate:
-    executorLabel: exec-generate
-    inputDefinitions:
-      parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-generate-2:
     executorLabel: exec-generate-2
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-generate-3:
     executorLabel: exec-generate-3
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-generate-4:
     executorLabel: exec-generate-4
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-generate-5:
     executorLabel: exec-generate-5
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
+        run_id:
           parameterType: STRING
   comp-generate-6:
     executorLabel: exec-generate-6
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shard:
-          parameterType: STRING
-  comp-one-round:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-2
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: engine_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: last
-              pipelinechannel--number:
-                componentInputParameter: number
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--train_gpus:
-                componentInputParameter: train_gpus
-          taskInfo:
-            name: if the run has this round
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--number']) <=
-              int(inputs.parameter_values['pipelinechannel--last'])
+  comp-later-rounds:
+    executorLabel: exec-later-rounds
     inputDefinitions:
       parameters:
-        critic_gpus:
+        run_id:
           parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last:
-          parameterType: NUMBER_INTEGER
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shards:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-  comp-one-round-2:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-3
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: engine_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: last
-              pipelinechannel--number:
-                componentInputParameter: number
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--train_gpus:
-                componentInputParameter: train_gpus
-          taskInfo:
-            name: if the run has this round
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--number']) <=
-              int(inputs.parameter_values['pipelinechannel--last'])
+  comp-pair-1:
+    executorLabel: exec-pair-1
     inputDefinitions:
       parameters:
-        critic_gpus:
-          parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last:
-          parameterType: NUMBER_INTEGER
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shards:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-  comp-one-round-3:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-4
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: engine_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: last
-              pipelinechannel--number:
-                componentInputParameter: number
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--train_gpus:
-                componentInputParameter: train_gpus
-          taskInfo:
-            name: if the run has this round
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--number']) <=
-              int(inputs.parameter_values['pipelinechannel--last'])
-    inputDefinitions:
-      parameters:
-        critic_gpus:
-          parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last:
-          parameterType: NUMBER_INTEGER
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shards:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-  comp-one-round-4:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-5
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: engine_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: last
-              pipelinechannel--number:
-                componentInputParameter: number
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--train_gpus:
-                componentInputParameter: train_gpus
-          taskInfo:
-            name: if the run has this round
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--number']) <=
-              int(inputs.parameter_values['pipelinechannel--last'])
-    inputDefinitions:
-      parameters:
-        critic_gpus:
-          parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last:
-          parameterType: NUMBER_INTEGER
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shards:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-  comp-one-round-5:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-6
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: engine_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: last
-              pipelinechannel--number:
-                componentInputParameter: number
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--train_gpus:
-                componentInputParameter: train_gpus
-          taskInfo:
-            name: if the run has this round
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--number']) <=
-              int(inputs.parameter_values['pipelinechannel--last'])
-    inputDefinitions:
-      parameters:
-        critic_gpus:
-          parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last:
-          parameterType: NUMBER_INTEGER
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shards:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-  comp-one-round-6:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-7
-          inputs:
-            parameters:
-              pipelinechannel--critic_gpus:
-                componentInputParameter: critic_gpus
-              pipelinechannel--engine_gpus:
-                componentInputParameter: engine_gpus
-              pipelinechannel--generate_gpus:
-                componentInputParameter: generate_gpus
-              pipelinechannel--last:
-                componentInputParameter: last
-              pipelinechannel--number:
-                componentInputParameter: number
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--train_gpus:
-                componentInputParameter: train_gpus
-          taskInfo:
-            name: if the run has this round
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--number']) <=
-              int(inputs.parameter_values['pipelinechannel--last'])
-    inputDefinitions:
-      parameters:
-        critic_gpus:
-          parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last:
-          parameterType: NUMBER_INTEGER
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        shards:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-  comp-pair:
-    executorLabel: exec-pair
-    inputDefinitions:
-      parameters:
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-pair-2:
     executorLabel: exec-pair-2
     inputDefinitions:
       parameters:
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-pair-3:
     executorLabel: exec-pair-3
     inputDefinitions:
       parameters:
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-pair-4:
     executorLabel: exec-pair-4
     inputDefinitions:
       parameters:
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-pair-5:
     executorLabel: exec-pair-5
     inputDefinitions:
       parameters:
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-pair-6:
     executorLabel: exec-pair-6
     inputDefinitions:
       parameters:
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-preflight:
     executorLabel: exec-preflight
@@ -2243,8 +155,6 @@ components:
           defaultValue: ''
           isOptional: true
           parameterType: STRING
-        evaluate_only:
-          parameterType: BOOLEAN
         experiment:
           defaultValue: ''
           isOptional: true
@@ -2257,6 +167,10 @@ components:
           defaultValue: ''
           isOptional: true
           parameterType: STRING
+        nodes:
+          defaultValue: 0.0
+          isOptional: true
+          parameterType: NUMBER_INTEGER
         out:
           defaultValue: ''
           isOptional: true
@@ -2266,6 +180,8 @@ components:
           isOptional: true
           parameterType: STRING
         recipe:
+          defaultValue: ''
+          isOptional: true
           parameterType: STRING
         register_as:
           defaultValue: ''
@@ -2281,45 +197,25 @@ components:
           defaultValue: 0.0
           isOptional: true
           parameterType: NUMBER_INTEGER
+        strategies:
+          defaultValue: ''
+          isOptional: true
+          parameterType: STRING
         train_data:
           defaultValue: ''
           isOptional: true
           parameterType: STRING
-    outputDefinitions:
-      parameters:
-        critic_gpus:
-          parameterType: STRING
-        engine_gpus:
-          parameterType: STRING
-        generate_gpus:
-          parameterType: STRING
-        last_round:
-          parameterType: NUMBER_INTEGER
-        out_uri:
-          parameterType: STRING
-        recipe_uri:
-          parameterType: STRING
-        shard_numbers:
-          parameterType: LIST
-        train_gpus:
-          parameterType: STRING
-        warm_up:
-          parameterType: BOOLEAN
   comp-prepare:
     executorLabel: exec-prepare
     inputDefinitions:
       parameters:
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-register:
     executorLabel: exec-register
     inputDefinitions:
       parameters:
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-report:
     executorLabel: exec-report
@@ -2345,974 +241,806 @@ components:
     executorLabel: exec-sft
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-  comp-train:
-    executorLabel: exec-train
+  comp-train-1:
+    executorLabel: exec-train-1
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-train-2:
     executorLabel: exec-train-2
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-train-3:
     executorLabel: exec-train-3
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-train-4:
     executorLabel: exec-train-4
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-train-5:
     executorLabel: exec-train-5
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-train-6:
     executorLabel: exec-train-6
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-  comp-validate:
-    executorLabel: exec-validate
+  comp-validate-0:
+    executorLabel: exec-validate-0
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+  comp-validate-1:
+    executorLabel: exec-validate-1
+    inputDefinitions:
+      parameters:
+        run_id:
           parameterType: STRING
   comp-validate-2:
     executorLabel: exec-validate-2
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-validate-3:
     executorLabel: exec-validate-3
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-validate-4:
     executorLabel: exec-validate-4
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-validate-5:
     executorLabel: exec-validate-5
     inputDefinitions:
       parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
+        run_id:
           parameterType: STRING
   comp-validate-6:
     executorLabel: exec-validate-6
     inputDefinitions:
       parameters:
-        gpus:
+        run_id:
           parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-  comp-validate-7:
-    executorLabel: exec-validate-7
-    inputDefinitions:
-      parameters:
-        gpus:
-          parameterType: STRING
-        number:
-          parameterType: NUMBER_INTEGER
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-  comp-warm-up:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1
-          inputs:
-            parameters:
-              pipelinechannel--gpus:
-                componentInputParameter: gpus
-              pipelinechannel--out:
-                componentInputParameter: out
-              pipelinechannel--recipe:
-                componentInputParameter: recipe
-              pipelinechannel--wanted:
-                componentInputParameter: wanted
-          taskInfo:
-            name: if the recipe has SFT
-          triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--wanted'] == true
-    inputDefinitions:
-      parameters:
-        gpus:
-          parameterType: STRING
-        out:
-          parameterType: STRING
-        recipe:
-          parameterType: STRING
-        wanted:
-          parameterType: BOOLEAN
 deploymentSpec:
   executors:
     exec-calibrate:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        command:
-        - caspo
-        - stage
         - calibrate
-        env:
-        - name: AWS_DEFAULT_REGION
-          value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
-          value: 'true'
-        - name: AWS_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
-          value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
-          value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
-        resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
-    exec-close:
-      container:
-        args:
         - '{{$.inputs.parameters[''run_id'']}}'
         command:
         - python
         - -m
         - caspo.cluster
-        - close
+        - task
         - --
         env:
-        - name: AWS_DEFAULT_REGION
-          value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
-          value: 'true'
-        - name: AWS_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
-          value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
-          value: admin
         - name: CASPO_SITE
-          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
+          value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
-    exec-critique:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-critique-1:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - critique-1
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - critique
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-critic:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-critique-2:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - critique-2
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - critique
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-critic:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-critique-3:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - critique-3
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - critique
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-critic:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-critique-4:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - critique-4
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - critique
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-critic:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-critique-5:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - critique-5
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - critique
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-critic:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-critique-6:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - critique-6
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - critique
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-critic:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--critic_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-evaluate:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
-        command:
-        - caspo
-        - stage
         - evaluate
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
-    exec-generate:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-generate-1:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - generate-1
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - generate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-generate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-generate-2:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - generate-2
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - generate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-generate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-generate-3:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - generate-3
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - generate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-generate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-generate-4:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - generate-4
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - generate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-generate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-generate-5:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - generate-5
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - generate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-generate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-generate-6:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        - --shard
-        - '{{$.inputs.parameters[''shard'']}}'
+        - generate-6
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - generate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
-          value: admin
-        image: registry.example.com/ml/caspo-generate:0.1.0
-        resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--generate_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
-    exec-pair:
-      container:
-        args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        command:
-        - caspo
-        - stage
-        - pair
-        env:
-        - name: AWS_DEFAULT_REGION
-          value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
-          value: 'true'
-        - name: AWS_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
-          value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-later-rounds:
+      container:
+        args:
+        - later-rounds
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
+        env:
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
+          value: admin
+        image: registry.example.com/ml/caspo-core:0.1.0
+        resources:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-pair-1:
+      container:
+        args:
+        - pair-1
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
+        env:
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
+          value: admin
+        image: registry.example.com/ml/caspo-core:0.1.0
+        resources:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-pair-2:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - pair-2
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - pair
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-pair-3:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - pair-3
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - pair
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-pair-4:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - pair-4
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - pair
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-pair-5:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - pair-5
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - pair
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-pair-6:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - pair-6
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - pair
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-preflight:
       container:
         args:
+        - caspo-train
         - '{{$}}'
         command:
         - python
@@ -3321,20 +1049,20 @@ deploymentSpec:
         - preflight
         - --
         env:
-        - name: AWS_DEFAULT_REGION
-          value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
-          value: 'true'
-        - name: AWS_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
-          value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
-          value: admin
         - name: CASPO_SITE
-          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
+          value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
           cpuRequest: 1.0
@@ -3346,68 +1074,75 @@ deploymentSpec:
     exec-prepare:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        command:
-        - caspo
-        - stage
         - prepare
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-register:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        command:
-        - caspo
-        - stage
         - register
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-report:
       container:
         args:
+        - '{{$.inputs.parameters[''run_id'']}}'
         - '{{$}}'
         - '{{$.outputs.artifacts[''summary''].path}}'
         - '{{$.outputs.artifacts[''page''].path}}'
@@ -3418,544 +1153,504 @@ deploymentSpec:
         - report
         - --
         env:
-        - name: AWS_DEFAULT_REGION
-          value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
-          value: 'true'
-        - name: AWS_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
-          value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
-          value: admin
         - name: CASPO_SITE
-          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
+          value: admin
         image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          cpuRequest: 1.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-sft:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        command:
-        - caspo
-        - stage
         - sft
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
-    exec-train:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-train-1:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - train-1
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - train
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-train-2:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - train-2
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - train
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-train-3:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - train-3
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - train
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-train-4:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - train-4
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - train
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-train-5:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - train-5
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - train
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-train-6:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - train-6
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - train
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-train:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--train_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 24.0
-          memoryLimit: 343.59738368
-          memoryRequest: 343.59738368
-          resourceCpuRequest: '24'
-          resourceMemoryLimit: 320Gi
-          resourceMemoryRequest: 320Gi
-    exec-validate:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-validate-0:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - validate-0
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - validate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--preflight-engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
+    exec-validate-1:
+      container:
+        args:
+        - validate-1
+        - '{{$.inputs.parameters[''run_id'']}}'
+        command:
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
+        env:
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
+          value: us-east-1
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
+          value: 'true'
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
+          value: http://caspo-s3.kubeflow.svc:8333
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
+          value: http://caspo-mlflow.kubeflow.svc:5000
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
+          value: admin
+        image: registry.example.com/ml/caspo-core:0.1.0
+        resources:
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-validate-2:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - validate-2
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - validate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-validate-3:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - validate-3
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - validate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-validate-4:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - validate-4
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - validate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-validate-5:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - validate-5
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - validate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
     exec-validate-6:
       container:
         args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
+        - validate-6
+        - '{{$.inputs.parameters[''run_id'']}}'
         command:
-        - caspo
-        - stage
-        - validate
+        - python
+        - -m
+        - caspo.cluster
+        - task
+        - --
         env:
-        - name: AWS_DEFAULT_REGION
+        - name: CASPO_SITE
+          value: '{"store":"s3://caspo","recipe":"qwen2.5-math-7b","rounds_drawn":6,"kfp_url":"http://localhost:8080","mlflow_url":"http://localhost:5000","images":{"core":"registry.example.com/ml/caspo-core:0.1.0","generate":"registry.example.com/ml/caspo-generate:0.1.0","critic":"registry.example.com/ml/caspo-critic:0.1.0","train":"registry.example.com/ml/caspo-train:0.1.0","evaluate":"registry.example.com/ml/caspo-evaluate:0.1.0"},"pull_policy":"IfNotPresent","pull_secrets":[],"pod_labels":{"app.kubernetes.io/instance":"caspo","app.kubernetes.io/name":"caspo","app.kubernetes.io/component":"step"},"environment":{"AWS_DEFAULT_REGION":"us-east-1","AWS_EC2_METADATA_DISABLED":"true","AWS_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_S3_ENDPOINT_URL":"http://caspo-s3.kubeflow.svc:8333","MLFLOW_TRACKING_URI":"http://caspo-mlflow.kubeflow.svc:5000","MLFLOW_TRACKING_USERNAME":"admin"},"secrets":[{"variable":"AWS_ACCESS_KEY_ID","secret":"caspo-credentials","key":"s3-access-key"},{"variable":"AWS_SECRET_ACCESS_KEY","secret":"caspo-credentials","key":"s3-secret-key"},{"variable":"MLFLOW_TRACKING_PASSWORD","secret":"caspo-credentials","key":"mlflow-password"}],"cpu_pool":{"node_selector":{},"tolerations":[],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":30,"scratch":{"size":"","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":0},"gpu_pool":{"node_selector":{"nvidia.com/gpu.product":"NVIDIA-A800-SXM4-80GB"},"tolerations":[{"key":"nvidia.com/gpu","operator":"Exists","value":"","effect":"NoSchedule"}],"affinity":{},"labels":{},"annotations":{},"queue":"","priority_class":"","deadline_seconds":0,"grace_seconds":600,"scratch":{"size":"250Gi","storage_class":""},"volumes":[],"volume_mounts":[],"extra_resources":{},"scales_from_zero":false,"gpus_per_node":8},"gpu_resource":"nvidia.com/gpu","resources":{"core":{"cpu":"1","memory":"8Gi"},"engine":{"cpu":"16","memory":"128Gi"},"train":{"cpu":"24","memory":"320Gi"},"watcher":{"cpu":"50m","memory":"1Gi"}},"shared_memory":"32Gi","model_cache":"","parallel_shards":0,"retries":2,"retry_policy":""}'
+        - name: CASPO_OWN_AWS_DEFAULT_REGION
           value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
+        - name: CASPO_OWN_AWS_EC2_METADATA_DISABLED
           value: 'true'
-        - name: AWS_ENDPOINT_URL
+        - name: CASPO_OWN_AWS_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
+        - name: CASPO_OWN_MLFLOW_S3_ENDPOINT_URL
           value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
+        - name: CASPO_OWN_MLFLOW_TRACKING_URI
           value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
+        - name: CASPO_OWN_MLFLOW_TRACKING_USERNAME
           value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
+        image: registry.example.com/ml/caspo-core:0.1.0
         resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
-    exec-validate-7:
-      container:
-        args:
-        - '{{$.inputs.parameters[''recipe'']}}'
-        - --out
-        - '{{$.inputs.parameters[''out'']}}'
-        - --round
-        - '{{$.inputs.parameters[''number'']}}'
-        command:
-        - caspo
-        - stage
-        - validate
-        env:
-        - name: AWS_DEFAULT_REGION
-          value: us-east-1
-        - name: AWS_EC2_METADATA_DISABLED
-          value: 'true'
-        - name: AWS_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_S3_ENDPOINT_URL
-          value: http://caspo-s3.kubeflow.svc:8333
-        - name: MLFLOW_TRACKING_URI
-          value: http://caspo-mlflow.kubeflow.svc:5000
-        - name: MLFLOW_TRACKING_USERNAME
-          value: admin
-        image: registry.example.com/ml/caspo-evaluate:0.1.0
-        resources:
-          accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--engine_gpus'']}}'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 16.0
-          memoryLimit: 137.438953472
-          memoryRequest: 137.438953472
-          resourceCpuRequest: '16'
-          resourceMemoryLimit: 128Gi
-          resourceMemoryRequest: 128Gi
+          cpuRequest: 0.05
+          memoryLimit: 1.073741824
+          memoryRequest: 1.073741824
+          resourceCpuRequest: 50m
+          resourceMemoryLimit: 1Gi
+          resourceMemoryRequest: 1Gi
 pipelineInfo:
   description: Trains a model with CASPO, evaluates it and registers it. An empty
     or zero field keeps the recipe's value.
@@ -3963,71 +1658,384 @@ pipelineInfo:
 root:
   dag:
     tasks:
-      close:
+      calibrate:
         cachingOptions: {}
         componentRef:
-          name: comp-close
+          name: comp-calibrate
         dependentTasks:
-        - exit-handler-1
+        - later-rounds
         inputs:
           parameters:
             run_id:
               runtimeValue:
                 constant: '{{$.pipeline_job_uuid}}'
         retryPolicy:
-          backoffDuration: 30s
+          backoffDuration: 0s
           backoffFactor: 2.0
           backoffMaxDuration: 2592000s
-          maxRetryCount: 2
+          maxRetryCount: 10
         taskInfo:
-          name: close
-        triggerPolicy:
-          strategy: ALL_UPSTREAM_TASKS_COMPLETED
-      exit-handler-1:
+          name: calibrate
+      critique-1:
+        cachingOptions: {}
         componentRef:
-          name: comp-exit-handler-1
+          name: comp-critique-1
         dependentTasks:
-        - preflight
+        - generate-1
         inputs:
           parameters:
-            pipelinechannel--preflight-critic_gpus:
-              taskOutputParameter:
-                outputParameterKey: critic_gpus
-                producerTask: preflight
-            pipelinechannel--preflight-engine_gpus:
-              taskOutputParameter:
-                outputParameterKey: engine_gpus
-                producerTask: preflight
-            pipelinechannel--preflight-generate_gpus:
-              taskOutputParameter:
-                outputParameterKey: generate_gpus
-                producerTask: preflight
-            pipelinechannel--preflight-last_round:
-              taskOutputParameter:
-                outputParameterKey: last_round
-                producerTask: preflight
-            pipelinechannel--preflight-out_uri:
-              taskOutputParameter:
-                outputParameterKey: out_uri
-                producerTask: preflight
-            pipelinechannel--preflight-recipe_uri:
-              taskOutputParameter:
-                outputParameterKey: recipe_uri
-                producerTask: preflight
-            pipelinechannel--preflight-shard_numbers:
-              taskOutputParameter:
-                outputParameterKey: shard_numbers
-                producerTask: preflight
-            pipelinechannel--preflight-train_gpus:
-              taskOutputParameter:
-                outputParameterKey: train_gpus
-                producerTask: preflight
-            pipelinechannel--preflight-warm_up:
-              taskOutputParameter:
-                outputParameterKey: warm_up
-                producerTask: preflight
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
         taskInfo:
-          name: run
+          name: critique-1
+      critique-2:
+        cachingOptions: {}
+        componentRef:
+          name: comp-critique-2
+        dependentTasks:
+        - generate-2
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: critique-2
+      critique-3:
+        cachingOptions: {}
+        componentRef:
+          name: comp-critique-3
+        dependentTasks:
+        - generate-3
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: critique-3
+      critique-4:
+        cachingOptions: {}
+        componentRef:
+          name: comp-critique-4
+        dependentTasks:
+        - generate-4
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: critique-4
+      critique-5:
+        cachingOptions: {}
+        componentRef:
+          name: comp-critique-5
+        dependentTasks:
+        - generate-5
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: critique-5
+      critique-6:
+        cachingOptions: {}
+        componentRef:
+          name: comp-critique-6
+        dependentTasks:
+        - generate-6
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: critique-6
+      evaluate:
+        cachingOptions: {}
+        componentRef:
+          name: comp-evaluate
+        dependentTasks:
+        - calibrate
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: evaluate
+      generate-1:
+        cachingOptions: {}
+        componentRef:
+          name: comp-generate-1
+        dependentTasks:
+        - validate-0
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: generate-1
+      generate-2:
+        cachingOptions: {}
+        componentRef:
+          name: comp-generate-2
+        dependentTasks:
+        - validate-1
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: generate-2
+      generate-3:
+        cachingOptions: {}
+        componentRef:
+          name: comp-generate-3
+        dependentTasks:
+        - validate-2
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: generate-3
+      generate-4:
+        cachingOptions: {}
+        componentRef:
+          name: comp-generate-4
+        dependentTasks:
+        - validate-3
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: generate-4
+      generate-5:
+        cachingOptions: {}
+        componentRef:
+          name: comp-generate-5
+        dependentTasks:
+        - validate-4
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: generate-5
+      generate-6:
+        cachingOptions: {}
+        componentRef:
+          name: comp-generate-6
+        dependentTasks:
+        - validate-5
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: generate-6
+      later-rounds:
+        cachingOptions: {}
+        componentRef:
+          name: comp-later-rounds
+        dependentTasks:
+        - validate-6
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: later-rounds
+      pair-1:
+        cachingOptions: {}
+        componentRef:
+          name: comp-pair-1
+        dependentTasks:
+        - critique-1
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: pair-1
+      pair-2:
+        cachingOptions: {}
+        componentRef:
+          name: comp-pair-2
+        dependentTasks:
+        - critique-2
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: pair-2
+      pair-3:
+        cachingOptions: {}
+        componentRef:
+          name: comp-pair-3
+        dependentTasks:
+        - critique-3
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: pair-3
+      pair-4:
+        cachingOptions: {}
+        componentRef:
+          name: comp-pair-4
+        dependentTasks:
+        - critique-4
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: pair-4
+      pair-5:
+        cachingOptions: {}
+        componentRef:
+          name: comp-pair-5
+        dependentTasks:
+        - critique-5
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: pair-5
+      pair-6:
+        cachingOptions: {}
+        componentRef:
+          name: comp-pair-6
+        dependentTasks:
+        - critique-6
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: pair-6
       preflight:
         cachingOptions: {}
         componentRef:
@@ -4038,15 +2046,14 @@ root:
               componentInputParameter: benchmarks
             critic:
               componentInputParameter: critic
-            evaluate_only:
-              runtimeValue:
-                constant: false
             experiment:
               componentInputParameter: experiment
             gpus:
               componentInputParameter: gpus
             model:
               componentInputParameter: model
+            nodes:
+              componentInputParameter: nodes
             out:
               componentInputParameter: out
             overrides:
@@ -4062,73 +2069,379 @@ root:
                 constant: '{{$.pipeline_job_uuid}}'
             shards:
               componentInputParameter: shards
+            strategies:
+              componentInputParameter: strategies
             train_data:
               componentInputParameter: train_data
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
         taskInfo:
           name: preflight
+      prepare:
+        cachingOptions: {}
+        componentRef:
+          name: comp-prepare
+        dependentTasks:
+        - preflight
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: prepare
+      register:
+        cachingOptions: {}
+        componentRef:
+          name: comp-register
+        dependentTasks:
+        - evaluate
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: register
+      report:
+        cachingOptions: {}
+        componentRef:
+          name: comp-report
+        dependentTasks:
+        - register
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: report
+      sft:
+        cachingOptions: {}
+        componentRef:
+          name: comp-sft
+        dependentTasks:
+        - prepare
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: sft
+      train-1:
+        cachingOptions: {}
+        componentRef:
+          name: comp-train-1
+        dependentTasks:
+        - pair-1
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: train-1
+      train-2:
+        cachingOptions: {}
+        componentRef:
+          name: comp-train-2
+        dependentTasks:
+        - pair-2
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: train-2
+      train-3:
+        cachingOptions: {}
+        componentRef:
+          name: comp-train-3
+        dependentTasks:
+        - pair-3
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: train-3
+      train-4:
+        cachingOptions: {}
+        componentRef:
+          name: comp-train-4
+        dependentTasks:
+        - pair-4
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: train-4
+      train-5:
+        cachingOptions: {}
+        componentRef:
+          name: comp-train-5
+        dependentTasks:
+        - pair-5
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: train-5
+      train-6:
+        cachingOptions: {}
+        componentRef:
+          name: comp-train-6
+        dependentTasks:
+        - pair-6
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: train-6
+      validate-0:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-0
+        dependentTasks:
+        - sft
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-0
+      validate-1:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-1
+        dependentTasks:
+        - train-1
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-1
+      validate-2:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-2
+        dependentTasks:
+        - train-2
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-2
+      validate-3:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-3
+        dependentTasks:
+        - train-3
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-3
+      validate-4:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-4
+        dependentTasks:
+        - train-4
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-4
+      validate-5:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-5
+        dependentTasks:
+        - train-5
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-5
+      validate-6:
+        cachingOptions: {}
+        componentRef:
+          name: comp-validate-6
+        dependentTasks:
+        - train-6
+        inputs:
+          parameters:
+            run_id:
+              runtimeValue:
+                constant: '{{$.pipeline_job_uuid}}'
+        retryPolicy:
+          backoffDuration: 0s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 10
+        taskInfo:
+          name: validate-6
   inputDefinitions:
     parameters:
       benchmarks:
         defaultValue: ''
-        description: 'Test sets, separated by commas: names or s3:// files.'
         isOptional: true
         parameterType: STRING
       critic:
         defaultValue: ''
-        description: 'Who labels the steps: forks, judge, rollout, reference or prm.'
         isOptional: true
         parameterType: STRING
       experiment:
         defaultValue: ''
-        description: The MLflow experiment.
         isOptional: true
         parameterType: STRING
       gpus:
         defaultValue: 0.0
-        description: GPUs for each GPU pod.
         isOptional: true
         parameterType: NUMBER_INTEGER
       model:
         defaultValue: ''
-        description: 'The model to start from: a hub id, an s3:// folder or models:/NAME@ALIAS.'
         isOptional: true
         parameterType: STRING
+      nodes:
+        defaultValue: 0.0
+        isOptional: true
+        parameterType: NUMBER_INTEGER
       out:
         defaultValue: ''
-        description: An s3:// prefix for the run. By default one named after these
-          parameters, so a repeat resumes.
         isOptional: true
         parameterType: STRING
       overrides:
         defaultValue: ''
-        description: Any other settings, as KEY=VALUE separated by spaces, such as
-          train.beta=0.2 seed=1.
         isOptional: true
         parameterType: STRING
       recipe:
         defaultValue: qwen2.5-math-7b
-        description: A shipped recipe's name, or the s3:// URI of your own.
         isOptional: true
         parameterType: STRING
       register_as:
         defaultValue: ''
-        description: The model's name in the MLflow registry. By default the recipe's
-          name.
         isOptional: true
         parameterType: STRING
       rounds:
         defaultValue: 0.0
-        description: Rounds of preference training, up to 6.
         isOptional: true
         parameterType: NUMBER_INTEGER
       shards:
         defaultValue: 0.0
-        description: Pods that share generation, critique and evaluation.
         isOptional: true
         parameterType: NUMBER_INTEGER
+      strategies:
+        defaultValue: ''
+        isOptional: true
+        parameterType: STRING
       train_data:
         defaultValue: ''
-        description: 'Problems with answers: an s3:// file or a hub id.'
         isOptional: true
         parameterType: STRING
 schemaVersion: 2.1.0
@@ -4139,23 +2452,21 @@ platforms:
     deploymentSpec:
       executors:
         exec-calibrate:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4163,7 +2474,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4171,27 +2482,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-close:
+          securityContext:
+            runAsNonRoot: true
+        exec-critique-1:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4199,7 +2514,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4207,75 +2522,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-        exec-critique:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
-          imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
-          podMetadata:
-            labels:
-              app.kubernetes.io/component: step
-              app.kubernetes.io/instance: caspo
-              app.kubernetes.io/name: caspo
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: s3-access-key
-            optional: false
-            secretName: caspo-credentials
-            secretNameParameter:
-              runtimeValue:
-                constant: caspo-credentials
-          - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: s3-secret-key
-            optional: false
-            secretName: caspo-credentials
-            secretNameParameter:
-              runtimeValue:
-                constant: caspo-credentials
-          - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: mlflow-password
-            optional: false
-            secretName: caspo-credentials
-            secretNameParameter:
-              runtimeValue:
-                constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-critique-2:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4283,7 +2554,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4291,35 +2562,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-critique-3:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4327,7 +2594,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4335,35 +2602,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-critique-4:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4371,7 +2634,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4379,35 +2642,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-critique-5:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4415,7 +2674,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4423,35 +2682,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-critique-6:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4459,7 +2714,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4467,35 +2722,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-evaluate:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4503,7 +2754,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4511,35 +2762,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-generate:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          securityContext:
+            runAsNonRoot: true
+        exec-generate-1:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4547,7 +2794,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4555,35 +2802,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-generate-2:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4591,7 +2834,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4599,35 +2842,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-generate-3:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4635,7 +2874,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4643,35 +2882,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-generate-4:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4679,7 +2914,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4687,35 +2922,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-generate-5:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4723,7 +2954,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4731,35 +2962,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-generate-6:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4767,7 +2994,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4775,27 +3002,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-pair:
+          securityContext:
+            runAsNonRoot: true
+        exec-later-rounds:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4803,7 +3034,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4811,23 +3042,71 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
+        exec-pair-1:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
+          imagePullPolicy: IfNotPresent
+          podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
+            labels:
+              app.kubernetes.io/component: step
+              app.kubernetes.io/instance: caspo
+              app.kubernetes.io/name: caspo
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
+              secretKey: s3-access-key
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          - keyToEnv:
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
+              secretKey: s3-secret-key
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          - keyToEnv:
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
+              secretKey: mlflow-password
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-pair-2:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4835,7 +3114,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4843,23 +3122,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-pair-3:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4867,7 +3154,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4875,23 +3162,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-pair-4:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4899,7 +3194,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4907,23 +3202,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-pair-5:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4931,7 +3234,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4939,23 +3242,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-pair-6:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -4963,7 +3274,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -4971,23 +3282,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-preflight:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: true
             secretName: caspo-credentials
@@ -4995,7 +3314,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: true
             secretName: caspo-credentials
@@ -5003,23 +3322,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: true
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-prepare:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5027,7 +3354,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5035,23 +3362,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-register:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5059,7 +3394,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5067,23 +3402,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-report:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5091,7 +3434,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5099,31 +3442,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-sft:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5131,7 +3474,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5139,35 +3482,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-train:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          securityContext:
+            runAsNonRoot: true
+        exec-train-1:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5175,7 +3514,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5183,35 +3522,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-train-2:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5219,7 +3554,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5227,35 +3562,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-train-3:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5263,7 +3594,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5271,35 +3602,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-train-4:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5307,7 +3634,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5315,35 +3642,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-train-5:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5351,7 +3674,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5359,35 +3682,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-train-6:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5395,7 +3714,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5403,35 +3722,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-validate:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          securityContext:
+            runAsNonRoot: true
+        exec-validate-0:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5439,7 +3754,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5447,35 +3762,71 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
+        exec-validate-1:
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
+          imagePullPolicy: IfNotPresent
+          podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
+            labels:
+              app.kubernetes.io/component: step
+              app.kubernetes.io/instance: caspo
+              app.kubernetes.io/name: caspo
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
+              secretKey: s3-access-key
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          - keyToEnv:
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
+              secretKey: s3-secret-key
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          - keyToEnv:
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
+              secretKey: mlflow-password
+            optional: false
+            secretName: caspo-credentials
+            secretNameParameter:
+              runtimeValue:
+                constant: caspo-credentials
+          securityContext:
+            runAsNonRoot: true
         exec-validate-2:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5483,7 +3834,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5491,35 +3842,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-validate-3:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5527,7 +3874,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5535,35 +3882,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-validate-4:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5571,7 +3914,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5579,35 +3922,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-validate-5:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5615,7 +3954,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5623,35 +3962,31 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true
         exec-validate-6:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
+          fieldPathAsEnv:
+          - fieldPath: spec.serviceAccountName
+            name: CASPO_SERVICE_ACCOUNT
           imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
           podMetadata:
+            annotations:
+              cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+              karpenter.sh/do-not-disrupt: 'true'
             labels:
               app.kubernetes.io/component: step
               app.kubernetes.io/instance: caspo
               app.kubernetes.io/name: caspo
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: CASPO_OWN_AWS_ACCESS_KEY_ID
               secretKey: s3-access-key
             optional: false
             secretName: caspo-credentials
@@ -5659,7 +3994,7 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: CASPO_OWN_AWS_SECRET_ACCESS_KEY
               secretKey: s3-secret-key
             optional: false
             secretName: caspo-credentials
@@ -5667,58 +4002,12 @@ platforms:
               runtimeValue:
                 constant: caspo-credentials
           - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
+            - envVar: CASPO_OWN_MLFLOW_TRACKING_PASSWORD
               secretKey: mlflow-password
             optional: false
             secretName: caspo-credentials
             secretNameParameter:
               runtimeValue:
                 constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-validate-7:
-          emptyDirMounts:
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 32Gi
-            volumeName: shared-memory
-          imagePullPolicy: IfNotPresent
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.product: NVIDIA-A800-SXM4-80GB
-          podMetadata:
-            labels:
-              app.kubernetes.io/component: step
-              app.kubernetes.io/instance: caspo
-              app.kubernetes.io/name: caspo
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: s3-access-key
-            optional: false
-            secretName: caspo-credentials
-            secretNameParameter:
-              runtimeValue:
-                constant: caspo-credentials
-          - keyToEnv:
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: s3-secret-key
-            optional: false
-            secretName: caspo-credentials
-            secretNameParameter:
-              runtimeValue:
-                constant: caspo-credentials
-          - keyToEnv:
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: mlflow-password
-            optional: false
-            secretName: caspo-credentials
-            secretNameParameter:
-              runtimeValue:
-                constant: caspo-credentials
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
+          securityContext:
+            runAsNonRoot: true

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from caspo.core.errors import CaspoError
+from caspo.core.errors import CaspoError, CrashError
 from caspo.store.mlflow.connection import DATABASE, mlflow_client, tracking_uri
 
 CANDIDATE, CHAMPION = "candidate", "champion"
@@ -44,7 +44,7 @@ def registry(create: bool = False) -> Iterator[Any]:
         # Not only MlflowException: the client lets through the errors of its database and of its artifact store.
         if type(error).__module__.partition(".")[0] in ("builtins", "caspo"):
             raise
-        raise CaspoError(
+        raise CrashError(
             f"MLflow at {_where()} failed: {reason_of(error)}. Check MLFLOW_TRACKING_URI, that the server is up "
             "and that its --allowed-hosts has this host name, then run again."
         ) from error

@@ -41,6 +41,10 @@ sidecar.istio.io/inject: "false"
 enableServiceLinks: false
 nodeSelector: {{ toJson $pool.nodeSelector }}
 tolerations: {{ toJson $pool.tolerations }}
+affinity: {{ toJson $pool.affinity }}
+{{- with $pool.priorityClassName }}
+priorityClassName: {{ quote . }}
+{{- end }}
 {{- with $values.images.pullSecrets }}
 imagePullSecrets:
   {{- range . }}

@@ -62,6 +62,25 @@ spec:
             failureThreshold: 600
           volumeMounts:
             - {name: data, mountPath: /data}
+        # Stored experiments and runs that name the store itself get the server's name for the same files.
+        - name: migrate
+          image: {{ $postgresql.image }}
+          {{- include "caspo.container" (list . $postgresql.resources) | nindent 10 }}
+          {{- $direct := printf "%s/mlflow/" (include "caspo.store" .) }}
+          command:
+            - psql
+            - --host=127.0.0.1
+            - --username=mlflow
+            - --dbname=postgres
+            - --command
+            - |
+              DO 'BEGIN IF to_regclass(''runs'') IS NOT NULL THEN
+                {{- range $table, $column := dict "experiments" "artifact_location" "runs" "artifact_uri" }}
+                UPDATE {{ $table }} SET {{ $column }} = ''mlflow-artifacts:/'' || substr({{ $column }}, {{ len $direct | add1 }})
+                  WHERE starts_with({{ $column }}, ''{{ $direct }}'');
+                {{- end }}
+              END IF; END'
+          env: {{- include "caspo.fromCredentials" (list . (dict "PGPASSWORD" "postgres-password")) | indent 12 }}
       containers:
         - name: mlflow
           image: {{ $values.image }}
@@ -74,8 +93,8 @@ spec:
             - --port=5000
             - --workers={{ $values.workers }}
             - --backend-store-uri={{ $database }}
-            - --default-artifact-root={{ include "caspo.store" . }}/mlflow
-            - --no-serve-artifacts
+            # Files pass through the server, since a browser cannot reach a store inside the cluster.
+            - --artifacts-destination={{ include "caspo.store" . }}/mlflow
             - {{ concat $hosts $values.hosts | join "," | printf "--allowed-hosts=%s" | quote }}
             {{- with $values.hosts }}
             - --cors-allowed-origins=https://{{ join ",https://" . }}
@@ -85,6 +104,8 @@ spec:
             - {name: HOME, value: /tmp}
             - {name: MLFLOW_AUTH_CONFIG_PATH, value: /etc/mlflow/auth.ini}
             - {name: MLFLOW_DISABLE_TELEMETRY, value: "true"}
+            - {name: MLFLOW_ENABLE_PROXY_MULTIPART_DOWNLOAD, value: "false"}
+            - {name: MLFLOW_ENABLE_PROXY_MULTIPART_UPLOAD, value: "false"}
             - {name: MLFLOW_MODEL_CATALOG_URI, value: ""}
             - {name: MLFLOW_SERVER_ENABLE_JOB_EXECUTION, value: "false"}
             {{- $keys := dict "PGPASSWORD" "postgres-password" "MLFLOW_AUTH_ADMIN_PASSWORD" "mlflow-password" "MLFLOW_FLASK_SERVER_SECRET_KEY" "mlflow-session-key" }}
@@ -101,8 +122,10 @@ spec:
           volumeMounts:
             - {name: settings, mountPath: /etc/mlflow}
             - {name: tmp, mountPath: /tmp}
+            {{- include "caspo.caMount" . | nindent 12 }}
       volumes:
         - {name: data, persistentVolumeClaim: {claimName: {{ .Release.Name }}-mlflow}}
         - {name: settings, configMap: {name: {{ .Release.Name }}-mlflow}}
         - {name: tmp, emptyDir: {}}
+        {{- include "caspo.caVolume" . | nindent 8 }}
 {{- end }}

@@ -31,8 +31,16 @@ subjects:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {{- include "caspo.metadata" (list . "preflight") | nindent 2 }}
+metadata: {{- include "caspo.metadata" (list . "tasks") | nindent 2 }}
 rules:
+  # A task runs its stage as a Job, relays its logs, and says why a pod is waiting.
+  - {apiGroups: [batch], resources: [jobs], verbs: [create, get, list, patch, delete]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, delete]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  # Training pods find each other through a headless Service.
+  - {apiGroups: [""], resources: [services], verbs: [create]}
+  # For the preflight.
   - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
   {{- with .Values.modelCache.existingClaim }}
   - {apiGroups: [""], resources: [persistentvolumeclaims], resourceNames: [{{ quote . }}], verbs: [get]}
@@ -40,8 +48,8 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {{- include "caspo.metadata" (list . "preflight") | nindent 2 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-preflight}
+metadata: {{- include "caspo.metadata" (list . "tasks") | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-tasks}
 {{- $subjects := list }}
 {{- range list (printf "%s-runner" .Release.Name) $default }}
 {{- $subjects = append $subjects (dict "kind" "ServiceAccount" "name" . "namespace" $.Release.Namespace) }}

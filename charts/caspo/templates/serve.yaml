@@ -79,6 +79,7 @@ spec:
           volumeMounts:
             - {name: home, mountPath: /home/caspo}
             - {name: tmp, mountPath: /tmp}
+            {{- include "caspo.caMount" . | nindent 12 }}
             - {name: shared-memory, mountPath: /dev/shm}
             {{- if .Values.modelCache.existingClaim }}
             - {name: models, mountPath: /models}
@@ -86,6 +87,7 @@ spec:
       volumes:
         - {name: home, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
+        {{- include "caspo.caVolume" . | nindent 8 }}
         - {name: shared-memory, emptyDir: {medium: Memory, sizeLimit: {{ .Values.gpu.sharedMemory }}}}
         {{- with .Values.modelCache.existingClaim }}
         - {name: models, persistentVolumeClaim: {claimName: {{ quote . }}}}

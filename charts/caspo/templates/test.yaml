@@ -28,5 +28,7 @@ spec: {{- include "caspo.pod" (list . 10001) | nindent 2 }}
       volumeMounts:
         - {name: tmp, mountPath: /tmp}
         - {name: tmp, mountPath: /home/caspo}
+        {{- include "caspo.caMount" . | nindent 8 }}
   volumes:
     - {name: tmp, emptyDir: {}}
+    {{- include "caspo.caVolume" . | nindent 4 }}

@@ -45,14 +45,19 @@ spec:
             - --upload={{ .Values.kfp.endpoint }}
             {{- if .Values.kfp.multiUser }}
             - --namespace={{ .Release.Namespace }}
+            {{- end }}
           env:
+            {{- include "caspo.fromValues" (include "caspo.caEnv" . | fromYaml) | indent 12 }}
+            {{- if .Values.kfp.multiUser }}
             - {name: KF_PIPELINES_SA_TOKEN_PATH, value: /etc/caspo/token}
             {{- end }}
           volumeMounts:
             - {name: site, mountPath: /etc/caspo}
             - {name: tmp, mountPath: /tmp}
+            {{- include "caspo.caMount" . | nindent 12 }}
       volumes:
         - {name: tmp, emptyDir: {}}
+        {{- include "caspo.caVolume" . | nindent 8 }}
         - name: site
           projected:
             sources:
