@@ -9,6 +9,7 @@ from caspo.runs.run import PROMPTING, Run
 from caspo.stages.prepare import check_worked_solutions
 from caspo.store.artifacts import Job, Store
 from caspo.training.launch import on_ranks
+from caspo.training.nodes import is_first_node
 
 
 def _job(run: Run) -> Job:
@@ -38,5 +39,6 @@ def sft(run: Run) -> None:
     job = _job(run)
     if not job.done():
         require_package("trl", extra="train")
-        on_ranks(run.recipe.train, _fit, run.recipe, run.uri, model_folder(run.recipe.model))
-    job.clear_checkpoints()
+        on_ranks(run.recipe.train, _fit, run.recipe, run.uri, model_folder(run.recipe.model), finished=job.done)
+    if is_first_node(run.recipe.train):
+        job.clear_checkpoints()

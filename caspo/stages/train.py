@@ -21,6 +21,7 @@ from caspo.stages.generate import sampling_settings
 from caspo.store.artifacts import Artifact, Job, Store
 from caspo.tracking.live import live_curves
 from caspo.training.launch import on_ranks
+from caspo.training.nodes import is_first_node
 
 if TYPE_CHECKING:
     from caspo.training.checkpoints import Checkpoints
@@ -95,5 +96,6 @@ def train(run: Run, round_: int) -> None:
     if not job.done():
         require_package("trl" if run.recipe.online else "torch", extra="train")
         start = model_folder(run.model(start_of(run, round_).number))
-        on_ranks(run.recipe.train, _fit, run.recipe, run.uri, round_, start)
-    job.clear_checkpoints()
+        on_ranks(run.recipe.train, _fit, run.recipe, run.uri, round_, start, finished=job.done)
+    if is_first_node(run.recipe.train):
+        job.clear_checkpoints()

@@ -100,6 +100,11 @@ class Draft:
         write_records(self.folder / f"{name}.parquet", records)
 
 
+def hashes_in(folder: Path) -> dict[str, str]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): file_hash(path) for path in paths}
+
+
 @contextmanager
 def _explaining_a_full_disk(folder: Path) -> Iterator[None]:
     """Each library that writes a file has its own error for this, and torch's does not name the cause."""
@@ -214,24 +219,34 @@ class Job:
         return False
 
     @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder in which to write files for the store."""
+        with self.store.backend.scratch() as folder, _explaining_a_full_disk(folder):
+            yield folder
+
+    @contextmanager
     def drafting(self, seconds_spent: float = 0) -> Iterator[Draft]:
-        """Publishes the draft if the block succeeds. Of two attempts, the first to finish stands."""
-        backend, started = self.store.backend, time.monotonic() - seconds_spent
-        with backend.scratch() as folder, _explaining_a_full_disk(folder):
+        """Publishes the draft if the block succeeds."""
+        started = time.monotonic() - seconds_spent
+        with self.scratch() as folder:
             draft = Draft(folder)
             yield draft
-            paths = sorted(path for path in folder.rglob("*") if path.is_file())
-            files = {path.relative_to(folder).as_posix(): file_hash(path) for path in paths}
+            files = hashes_in(folder)
             name = digest_of(files)[:12]
-            backend.put(folder, f"{self.path}/{name}")
+            self.store.backend.put(folder, f"{self.path}/{name}")
+        self.seal(name, files, draft.stats, time.monotonic() - started)
+
+    def seal(self, name: str, files: dict[str, str], stats: dict[str, Any] | None = None, seconds: float = 0) -> None:
+        """Makes an artifact of files that are already in its folder `name`. Of two attempts, the first stands."""
+        backend = self.store.backend
         manifest = Manifest(
             fingerprint=self.fingerprint,
             settings=self.settings,
             inputs=self.inputs,
             folder=name,
             files=files,
-            stats=draft.stats,
-            seconds=round(time.monotonic() - started, 2),
+            stats=stats or {},
+            seconds=round(seconds, 2),
         )
         if not backend.create(f"{self.path}/manifest.json", manifest.model_dump_json(indent=1).encode()):
             if self.store.require(self.path).manifest.folder != name:

@@ -1,9 +1,9 @@
 """Saves training at intervals and on SIGTERM, as artifacts, so that another machine can carry on."""
 
-import signal
+import tempfile
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
@@ -11,10 +11,11 @@ from typing import Protocol
 from pydantic import TypeAdapter
 
 from caspo.core.progress import say
-from caspo.core.running import handling
 from caspo.recipe.schema import TrainSettings
 from caspo.store.artifacts import Job
-from caspo.training.ranks import drafting_together, gather, rank
+from caspo.training.endings import TERMINATED, asked_to_stop, deferring_sigterm
+from caspo.training.parts import Upload, fetch_own_part
+from caspo.training.ranks import gather, rank
 
 
 @dataclass
@@ -46,17 +47,22 @@ class Checkpoints:
         self.title = job.path
         self._home = f"{job.checkpoints}/{job.fingerprint[:12]}-zero{settings.zero}-ranks{settings.ranks}"
         self._saved_at = time.monotonic()
-        self._terminated = False
+        self._alone = settings.ranks == 1
+        self._upload: Upload | None = None
+        self._restored = ExitStack()  # TRL reads a checkpoint only once it trains
 
     def _finished(self) -> list[str]:
         keys = self._job.store.backend.keys(self._home)
         return [key.removesuffix("/manifest.json") for key in keys if key.endswith("/manifest.json")]
 
     def restore(self, optimizer: Saveable) -> State:
-        latest = self._finished()[-1:] if rank() == 0 else []
-        folder: Path | None = gather(self._job.store.require(latest[0]).fetch() if latest else None)[0]
-        if not folder:
+        _end_if_asked()
+        latest = gather(self._finished()[-1:] if rank() == 0 else [])[0]
+        if not latest:
             return State()
+        folder = Path(self._restored.enter_context(tempfile.TemporaryDirectory()))
+        fetch_own_part(self._job.store.require(latest[0]), folder)
+        _end_if_asked()
         state = _STATE.validate_json((folder / "state.json").read_bytes())
         if state.log:
             optimizer.load(folder)
@@ -64,23 +70,60 @@ class Checkpoints:
             say(f"{self._job.path}: resuming after update {len(state.log)}")
         return state
 
-    def catching_sigterm(self) -> AbstractContextManager[None]:
-        return handling(signal.SIGTERM, lambda *_: setattr(self, "_terminated", True))
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Goes around training. SIGTERM waits for the next `save_if_due`, and the block's end for the last upload."""
+        with deferring_sigterm(), self._restored:
+            try:
+                yield
+            except BaseException:
+                if self._upload and self._alone:  # among several, it might wait for the part of a rank that is dead
+                    self._upload.join()
+                raise
+            self._finish_upload()
 
     def save_if_due(self, state: State, optimizer: Saveable) -> None:
-        """Trainers call this after each update."""
+        """Trainers call this after each update. A checkpoint that falls due during an upload is put off."""
         if self._watcher:
             self._watcher(state.log)
-        votes = gather((self._terminated, time.monotonic() - self._saved_at >= self._seconds))
-        if any(terminated or due for terminated, due in votes):
-            path = f"{self._home}/{len(state.reference):09d}-{len(state.log):09d}"
-            with drafting_together(replace(self._job, path=path)) as draft:
-                if state.log:
-                    optimizer.save(draft.folder)
-                if rank() == 0:
-                    (draft.folder / "state.json").write_bytes(_STATE.dump_json(state))
-            for older in self._finished()[:-1] if rank() == 0 else []:
-                self._job.store.backend.delete(older)
-            self._saved_at = time.monotonic()
-        if any(terminated for terminated, _ in votes):
-            raise SystemExit(128 + signal.SIGTERM)
+        own = asked_to_stop(), time.monotonic() - self._saved_at >= self._seconds, self._is_uploading()
+        stopping, due, uploading = map(any, zip(*gather(own), strict=True))
+        if stopping:
+            self._finish_upload()
+            self._save(state, optimizer)
+            self._finish_upload()
+            raise SystemExit(TERMINATED)
+        if due and not uploading:
+            self._save(state, optimizer)
+
+    def _is_uploading(self) -> bool:
+        return self._upload is not None and self._upload.is_running()
+
+    def _finish_upload(self) -> None:
+        if self._upload:
+            self._upload.join()
+            gather(self._is_uploading())
+
+    def _save(self, state: State, optimizer: Saveable) -> None:
+        backend, name = self._job.store.backend, f"{len(state.reference):09d}-{len(state.log):09d}"
+
+        def write(folder: Path) -> None:
+            if state.log:
+                optimizer.save(folder)
+            if rank() == 0:
+                (folder / "state.json").write_bytes(_STATE.dump_json(state))
+
+        def delete_older() -> None:
+            """Those that never became whole too."""
+            for other in {key.removeprefix(f"{self._home}/").partition("/")[0] for key in backend.keys(self._home)}:
+                if other < name:
+                    backend.delete(f"{self._home}/{other}")
+
+        self._upload = Upload(replace(self._job, path=f"{self._home}/{name}"), write, delete_older)
+        self._saved_at = time.monotonic()
+
+
+def _end_if_asked() -> None:
+    """For a time at which there is nothing to save."""
+    if any(gather(asked_to_stop())):
+        raise SystemExit(TERMINATED)

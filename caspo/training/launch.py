@@ -1,161 +1,146 @@
-"""Runs a function on several ranks of this machine. Run as a module, this is one rank."""
+"""Runs a function on this node's ranks, which torchrun starts."""
 
+import json
+import logging
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
-import time
-import traceback
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from caspo.core.errors import CaspoError, require_package
-from caspo.core.running import handling
+from caspo.core.errors import CaspoError, CrashError, require_package
 from caspo.recipe.schema import TrainSettings
+from caspo.training.endings import RESUME, TERMINATED, deferring_sigterm, explaining_a_full_gpu
+from caspo.training.nodes import POLL_SECONDS, SILENCE, Meeting, Node, this_node
+from caspo.training.worker import Mailbox
 
-TERMINATED = 128 + signal.SIGTERM
-CRASHED, REFUSED = 1, 2  # a rank's status after an unforeseen error, and after a CaspoError
-PATIENCE = timedelta(hours=2)  # the first rank uploads checkpoints while the others wait
-
-
-def on_ranks(settings: TrainSettings, function: Callable[..., None], *arguments: Any) -> None:
-    """Without DeepSpeed, the one rank is this process. SIGTERM is passed on, and the ranks get time to save."""
-    if not settings.zero:
-        from caspo.models.devices import release_memory
-
-        function(*arguments)
-        release_memory()
-        return
-    require_package("deepspeed", extra="deepspeed")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "call").write_bytes(pickle.dumps((settings, function, arguments)))
-        ranks = [_start(folder, number, settings) for number in range(settings.ranks)]
-
-        def pass_on(*_: Any) -> None:
-            for rank in ranks:
-                rank.terminate()
-
-        try:
-            with handling(signal.SIGTERM, pass_on):
-                while None in (codes := [rank.poll() for rank in ranks]) and set(codes) <= {None, 0, TERMINATED}:
-                    time.sleep(0.1)
-        finally:
-            for rank in ranks:
-                rank.kill()
-                rank.communicate()
-        if REFUSED not in codes and {TERMINATED, -signal.SIGTERM} & set(codes):
-            raise SystemExit(TERMINATED)
-        if any(codes):
-            raise CaspoError(_why_it_failed(codes, folder / "error"))
+Failures = dict[int, Any]  # rank -> torchrun's ProcessFailure
+MOMENT_SECONDS = 5  # endings that lie closer together than this belong to one event
 
 
-def _why_it_failed(codes: list[int | None], first_error: Path) -> str:
-    """A signal comes before an error, since the other ranks then fail only for having lost their peer."""
-    number, code = min(((number, code) for number, code in enumerate(codes) if code), key=lambda each: each[1])
-    if code > 0 and first_error.exists():
-        return first_error.read_text()
-    ending = f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
-    cause = ", which usually means that the machine ran out of memory" if code == -signal.SIGKILL else ""
-    return f"Training rank {number} {ending}{cause}. Run again to resume from the last checkpoint."
+def on_ranks(
+    settings: TrainSettings,
+    function: Callable[..., None],
+    *arguments: Any,
+    finished: Callable[[], bool] = lambda: False,
+) -> None:
+    """Without DeepSpeed, the one rank is this process. After SIGTERM, the ranks get as long as they need to save.
 
-
-def _start(folder: Path, number: int, settings: TrainSettings) -> subprocess.Popen[bytes]:
-    places: dict[str, Any] = {
-        "RANK": number,
-        "LOCAL_RANK": number,
-        "WORLD_SIZE": settings.ranks,
-        "LOCAL_WORLD_SIZE": settings.ranks,
-    }
-    defaults: dict[str, Any] = {"OMP_NUM_THREADS": max((os.cpu_count() or 1) // settings.ranks, 1)}
-    if sys.platform == "linux":
-        defaults |= {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
-    if settings.device == "cpu":
-        places |= {"DS_ACCELERATOR": "cpu"}
-    environment = {key: str(value) for key, value in {**defaults, **os.environ, **places}.items()}
-    command = [sys.executable, "-m", "caspo.training.launch", str(folder)]
-    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=2)
-
-
-def _end_with_the_parent() -> None:
-    os.read(0, 1)  # returns when the parent's end of the pipe closes, even if it was killed
-    os._exit(1)
-
-
-def _join_group(folder: Path, settings: TrainSettings) -> None:
-    """Through a file, so that no port is opened for it."""
-    import deepspeed
-    import torch
-
-    from caspo.models.devices import pick_device
-
-    number, cuda = int(os.environ["RANK"]), pick_device(settings.device).type == "cuda"
-    if cuda:
-        if (count := torch.cuda.device_count()) < settings.ranks:
-            raise CaspoError(f"train.ranks is {settings.ranks}, but there are {count} GPUs here. Lower it.")
-        torch.cuda.set_device(number)
-    backend = "nccl" if cuda else "gloo"
-    torch.distributed.init_process_group(backend, f"file://{folder}/group", PATIENCE, settings.ranks, number)
-    # On a CPU it would compile this, which needs a compiler and leaves a lock that hangs later runs if it is killed.
-    deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
-    deepspeed.init_distributed(backend)
-
-
-def _report(folder: Path, message: str) -> None:
-    """The first rank to fail has the true cause, so its message stands."""
-    own = folder / f"message-{os.getpid()}"
-    own.write_text(message)
-    with suppress(FileExistsError):
-        (folder / "error").hardlink_to(own)
-
-
-def _work(folder: Path) -> int:
-    """Returns the rank's status."""
-    try:
-        settings, function, arguments = pickle.loads((folder / "call").read_bytes())
-        _join_group(folder, settings)
-        function(*arguments)
-        import torch
-
-        torch.distributed.destroy_process_group()
-    except SystemExit as end:
-        return int(end.code or 0)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except CaspoError as error:
-        _report(folder, str(error))
-        return REFUSED
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        _report(
-            folder,
-            f"Training rank {os.environ['RANK']} failed at {place.filename}:{place.lineno} with "
-            f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}. "
-            "Mend that, and run again to resume from the last checkpoint.",
-        )
-        return CRASHED
-    return 0
-
-
-def _be_a_rank(folder: Path) -> NoReturn:
-    """A rank ends without shutting the interpreter down, which would race with the process group's threads.
-
-    DeepSpeed keeps references to the group, so its C++ threads outlive `destroy_process_group`. One that frees the
-    last collective's tensors needs the GIL. Python ends a thread that asks for it during shutdown, and C++ answers
-    that by aborting the process: "terminate called without an active exception".
+    A node that is waiting for the others returns if the work turns out to be `finished`.
     """
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
-    status = _work(folder)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
+    with deferring_sigterm() as stop:
+        if not settings.zero:
+            from caspo.models.devices import release_memory
+
+            with explaining_a_full_gpu():
+                function(*arguments)
+            release_memory()
+            return
+        require_package("deepspeed", extra="deepspeed")
+        meeting = Meeting(this_node(settings))
+        if meeting.wait_for_all(stop, finished):
+            with tempfile.TemporaryDirectory() as folder, _without_torchruns_log():
+                mailbox = Mailbox(Path(folder))
+                mailbox.environment.write_text(json.dumps(_environment(settings, meeting.node)))
+                mailbox.call.write_bytes(pickle.dumps((settings, function, arguments)))
+                _supervise(settings, meeting, mailbox, stop)
 
 
-if __name__ == "__main__":
-    _be_a_rank(Path(sys.argv[1]))
+def _environment(settings: TrainSettings, node: Node) -> dict[str, str]:
+    defaults = {"OMP_NUM_THREADS": str(max((os.cpu_count() or 1) * settings.nodes // settings.ranks, 1))}
+    if sys.platform == "linux" and node.on_loopback:
+        defaults |= {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
+    chosen = {key: os.environ.get(key, value) for key, value in defaults.items()}
+    return chosen | ({"DS_ACCELERATOR": "cpu"} if settings.device == "cpu" else {})
+
+
+@contextmanager
+def _without_torchruns_log() -> Iterator[None]:
+    """It reports each rank that ends, where one message with the first cause says more."""
+    logger, nowhere = logging.getLogger("torch.distributed.elastic"), logging.NullHandler()
+    logger.addHandler(nowhere)
+    propagated, logger.propagate = logger.propagate, False
+    try:
+        yield
+    finally:
+        logger.propagate = propagated
+        logger.removeHandler(nowhere)
+
+
+def _start_torchrun(settings: TrainSettings, meeting: Meeting, mailbox: Mailbox) -> Future[Failures]:
+    """On a thread, where it takes over no signal. Its answer to SIGTERM is to kill the ranks after 30 seconds."""
+    from torch.distributed.elastic.multiprocessing import DefaultLogsSpecs
+    from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+    from torch.distributed.launcher.api import LaunchConfig, elastic_launch
+
+    config = LaunchConfig(
+        min_nodes=settings.nodes,
+        max_nodes=settings.nodes,
+        nproc_per_node=settings.ranks // settings.nodes,
+        run_id="caspo",
+        rdzv_backend="static",
+        rdzv_endpoint=meeting.endpoint,
+        rdzv_configs={"rank": meeting.node.number, "timeout": int(SILENCE.total_seconds())},
+        max_restarts=0,
+        logs_specs=DefaultLogsSpecs(str(mailbox.folder)),
+    )
+    ending = Future[Failures]()
+
+    def torchrun() -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # each rank inherits this, until it has a handler
+        try:
+            elastic_launch(config, sys.executable)("-m", "caspo.training.worker", str(mailbox.folder), str(os.getpid()))
+            ending.set_result({})
+        except ChildFailedError as error:
+            ending.set_result(error.failures)
+        except Exception as error:
+            ending.set_exception(CrashError(f"torchrun could not run the ranks ({error}). {RESUME}"))
+
+    threading.Thread(target=torchrun, daemon=True).start()
+    return ending
+
+
+def _supervise(settings: TrainSettings, meeting: Meeting, mailbox: Mailbox, stop: threading.Event) -> None:
+    ending, lost = _start_torchrun(settings, meeting, mailbox), None
+    try:
+        while not (ending.done() or mailbox.error.exists() or (lost := meeting.lost_node())):
+            if stop.is_set():
+                mailbox.stop.touch()
+            wait([ending], POLL_SECONDS)
+        if lost:  # the other node may merely have finished first, or have met a fault that these ranks will meet too
+            wait([ending], MOMENT_SECONDS)
+    finally:
+        mailbox.abort.touch()
+        wait([ending], SILENCE.total_seconds())
+    if not ending.done():  # it is still waiting for a node, or for a rank that not even SIGKILL ends
+        raise mailbox.first_error() or lost or CrashError(f"The ranks did not end. {RESUME}")
+    if failures := ending.result():
+        raise _killed(failures) or mailbox.first_error() or lost or _exited(failures)
+    if mailbox.stopped.exists():
+        raise SystemExit(TERMINATED)
+
+
+def _killed(failures: Failures) -> CaspoError | None:
+    """A signal comes before an error, since the other ranks then fail only for having lost their peer.
+
+    A later signal is torchrun's own, to a rank that did not end.
+    """
+    first = min(each.timestamp for each in failures.values())
+    for number, each in failures.items():
+        if each.exitcode < 0 and each.timestamp < first + MOMENT_SECONDS:
+            sent = -each.exitcode
+            cause = ", which usually means that the machine ran out of memory" if sent == signal.SIGKILL else ""
+            name = signal.strsignal(sent)
+            return CrashError(f"Training rank {number} was ended by signal {sent} ({name}){cause}. {RESUME}")
+    return None
+
+
+def _exited(failures: Failures) -> CaspoError:
+    number, first = next(iter(failures.items()))
+    return CrashError(f"Training rank {number} exited with status {first.exitcode}. {RESUME}")

@@ -1,5 +1,7 @@
 """What training needs of the other ranks. With no process group there is one rank, and all of this is trivial."""
 
+import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,8 +21,10 @@ def rank() -> int:
 
 
 def rank_device(name: str) -> torch.device:
+    """torchrun numbers each node's ranks from 0."""
     device = pick_device(name)
-    return torch.device("cuda", rank()) if device.type == "cuda" else device
+    number = int(os.environ["LOCAL_RANK"]) if dist.is_torchelastic_launched() else 0
+    return torch.device("cuda", number) if device.type == "cuda" else device
 
 
 def gather(value: Value) -> list[Value]:
@@ -34,13 +38,13 @@ def gather(value: Value) -> list[Value]:
 
 @contextmanager
 def drafting_together(job: Job) -> Iterator[Draft]:
-    """Every rank may write into the draft, and the first publishes it. The ranks share one machine."""
+    """The first rank's draft is published, and the others wait for that. What they write is thrown away."""
     if rank() == 0:
         with job.drafting() as draft:
-            gather(draft.folder)
             yield draft
             gather(None)
     else:
-        yield Draft(gather(Path())[0])
+        with tempfile.TemporaryDirectory() as folder:
+            yield Draft(Path(folder))
         gather(None)
     gather(None)

@@ -108,7 +108,7 @@ class Trainer:
                 yield
 
     def run(self, checkpoints: Checkpoints) -> State:
-        with checkpoints.catching_sigterm():
+        with checkpoints.saving():
             state = checkpoints.restore(self.optimizer)
             for _ in self.steps(state, checkpoints.title):
                 checkpoints.save_if_due(state, self.optimizer)

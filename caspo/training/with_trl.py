@@ -134,7 +134,7 @@ class TrlTraining:
                     else:
                         checkpoints.save_if_due(state, saved)
 
-        with tempfile.TemporaryDirectory() as scratch, checkpoints.catching_sigterm():
+        with tempfile.TemporaryDirectory() as scratch, checkpoints.saving():
             trainer = build(model, arguments | {"output_dir": scratch}, fitted_to(model, lora_config(settings, start)))
             trainer.remove_callback(PrinterCallback)
             trainer.add_callback(AfterEachUpdate())

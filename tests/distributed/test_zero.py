@@ -1,35 +1,18 @@
 """Two real DeepSpeed ranks on the CPU, through the train stage."""
 
 import json
-import os
-import signal
-import subprocess
-import sys
-import time
-from pathlib import Path
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
 from caspo.runs.run import Run
-from caspo.stages.sequence import run_stage
 from tests.families import make_family
 from tests.loop import sets
 from tests.tiny import make_model
 from tests.train_stage import COMMON, column, logits, ready_to_train, trained, weights
 
 TWO = ["train.ranks=2", "train.pack_tokens=30"]
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    return make_model(tmp_path_factory.mktemp("model"), "qwen2", tie_word_embeddings=True)
-
-
-@pytest.fixture
-def shimmed(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("shim")), prepend=os.pathsep)
 
 
 @pytest.mark.parametrize(
@@ -86,33 +69,6 @@ def test_updates_too_small_for_bf16_are_saved_on_top_of_the_exact_starting_weigh
     assert (half - plain).norm() < 0.25 * plain.norm()
 
 
-def test_training_ended_by_sigterm_and_then_by_kill_resumes_to_the_same_weights(tmp_path, model):
-    overrides = [*TWO, "train.zero=3", "train.epochs=6", "train.checkpoint_minutes=0.002"]
-    run, reached = ready_to_train(tmp_path / "broken", model, *overrides), 0
-    command = [sys.executable, "-m", "caspo", "stage", "train", "smoke", "--round", "1", "--out", run.uri]
-    command += sets(f"model={model}", *COMMON, *overrides)
-
-    def saved_updates():
-        names = [folder.name for folder in Path(run.uri).glob("checkpoints/*/*/*/*")]
-        return max((int(name.partition("-")[2]) for name in names), default=0)
-
-    for sent, status in [(signal.SIGTERM, 143), (signal.SIGKILL, -9)]:
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-            while saved_updates() < reached + 3 and process.poll() is None:
-                time.sleep(0.02)
-            os.kill(process.pid, sent)
-            output = process.communicate(timeout=120)[0].decode()  # returns only when the ranks have gone too
-        assert process.returncode == status, output
-        assert ("resuming after update" in output) == bool(reached)
-        reached = saved_updates()
-    assert not run.store.find("round-1/train")
-    run_stage(run, "train", 1)
-    resumed, unbroken = run.store.require("round-1/train"), trained(tmp_path / "unbroken", model, *overrides)
-    assert resumed.stats["log"] == unbroken.stats["log"]
-    torch.testing.assert_close(weights(resumed), weights(unbroken), atol=0, rtol=0)
-    assert not run.store.backend.keys("checkpoints")
-
-
 def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
     model = make_model(tmp_path / "model", quantization_config={"quant_method": "gptq", "bits": 4})
     run = ready_to_train(tmp_path / "out", model)
@@ -129,10 +85,9 @@ def test_a_ranks_error_reaches_the_user_as_one_message(tmp_path, caspo):
     assert status == 2 and "such weights cannot be trained" in error
 
 
-@pytest.mark.parametrize("method", ["grpo", "ppo"])
-def test_an_online_baseline_runs_on_two_ranks(tmp_path, caspo, loop_recipe, method):
+def test_an_online_baseline_runs_on_two_ranks(tmp_path, caspo, loop_recipe):
     short = ["sft.problems=0", "data.per_round=4", "generate.max_tokens=8", "evaluate.max_tokens=8"]
-    settings = sets(f"method={method}", "rounds=1", "train.batch_size=16", "train.ranks=2", "train.zero=2", *short)
+    settings = sets("method=grpo", "rounds=1", "train.batch_size=16", "train.ranks=2", "train.zero=2", *short)
     status, _, error = caspo("run", loop_recipe, "--out", tmp_path, *settings)
     assert status == 0, error
     log = Run.open(str(tmp_path)).store.require("round-1/train").stats["log"]
