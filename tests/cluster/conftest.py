@@ -1,14 +1,27 @@
 """One installation with bundled services, beside a stand-in for KFP's API, shared by the tests in their order."""
 
+import json
 import os
+import random
 
 import boto3
 import pytest
 
+from benchmarks.bench.pretrain import prepared
+from benchmarks.bench.tasks import TASKS
 from tests.cluster import kube
 from tests.kubeflow.server import serving
 
 NAMESPACE = "kubeflow"
+VALUES = (
+    "values-cpu.yaml",
+    "resources.engine.cpu=200m",
+    "resources.train.cpu=200m",
+    "modelCache.existingClaim=models",
+    "gpu.priorityClassName=low",
+    "steps.roundsDrawn=2",
+)
+RECIPE, QUIZ = "s3://caspo/bench/sorting.yaml", "s3://caspo/bench/quiz.jsonl"
 
 
 @pytest.fixture(scope="session")
@@ -31,8 +44,8 @@ def install(kfp):
     """Installs or upgrades the release."""
     for name in ("caspo-s3", "caspo-mlflow", "outputs", "models"):
         kube.make_volume(NAMESPACE, name, claim=not name.startswith("caspo"))
-    small = ["resources.engine.cpu=400m", "resources.train.cpu=400m", "modelCache.existingClaim=models"]
-    return lambda *settings: kube.install(NAMESPACE, "values-cpu.yaml", *small, *settings)
+    kube.apply(kube.manifest("PriorityClass", "low", api="scheduling.k8s.io/v1", value=-1))
+    return lambda *settings: kube.install(NAMESPACE, *VALUES, *settings)
 
 
 @pytest.fixture(scope="session")
@@ -62,3 +75,26 @@ def mlflow(installed):
     from mlflow import MlflowClient
 
     return MlflowClient()
+
+
+@pytest.fixture(scope="session")
+def bench(s3):
+    """Puts the bench's sorting model in the bucket, with its problems and a recipe."""
+    for file in (prepared("sorting") / "model").iterdir():
+        s3.upload_file(str(file), "caspo", f"bench/model/{file.name}")
+    for name, count in (("train", 1200), ("quiz", 60)):
+        rng = random.Random(name)
+        examples = [TASKS["sorting"].make(rng, rng.choice(TASKS["sorting"].large)) for _ in range(count)]
+        rows = ({"question": each.question, "answer": each.answer, "solution": each.solution} for each in examples)
+        s3.put_object(Bucket="caspo", Key=f"bench/{name}.jsonl", Body="\n".join(map(json.dumps, rows)).encode())
+    recipe = {
+        "model": "s3://caspo/bench/model",
+        "prompt": "{question}",
+        "data": {"train": "s3://caspo/bench/train.jsonl", "test": [QUIZ], "per_round": 400, "validation_size": 200},
+        "steps": {"delimiter": "line"},
+        "generate": {"max_tokens": 64},
+        "train": {"precision": "fp32"},
+        "calibrate": {"problems": 0},
+        "evaluate": {"strategies": ["greedy"], "max_tokens": 64},
+    }
+    s3.put_object(Bucket="caspo", Key="bench/sorting.yaml", Body=json.dumps(recipe).encode())

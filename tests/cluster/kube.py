@@ -1,4 +1,4 @@
-"""kubectl and helm, and running a pipeline's tasks as pods."""
+"""kubectl, helm and the API server."""
 
 import base64
 import json
@@ -9,14 +9,14 @@ from pathlib import Path
 
 from kubernetes import client, config
 
-from tests.kubeflow.driver import OUTPUTS, Driver, TaskFailed
+from tests.kubeflow.driver import PodVanished, TaskFailed
 
 ROOT = Path(__file__).parents[2]
 CHART = ROOT / "charts" / "caspo"
 VOLUMES = Path(os.environ["CLUSTER"], "volumes")
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 900
 config.load_kube_config()
-core = client.CoreV1Api()
+core, batch = client.CoreV1Api(), client.BatchV1Api()
 
 
 def shell(*command, text=None, check=True):
@@ -37,13 +37,13 @@ def manifest(kind, name, namespace=None, labels=None, api="v1", **body):
     } | body
 
 
-def eventually(look, what):
+def eventually(look, what, every=0.25):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := look()):
         assert time.monotonic() < deadline, (
             f"gave up waiting for {what}\n{shell('kubectl', 'get', 'events', '-A')[-3000:]}"
         )
-        time.sleep(0.25)
+        time.sleep(every)
     return found
 
 
@@ -105,53 +105,41 @@ def install(namespace, values, *settings):
         raise AssertionError(f"{error}\n{shell(*logs, check=False)}") from None
 
 
-def run_pod(namespace, pod):
+def find_pod(namespace, name):
+    return next(iter(core.list_namespaced_pod(namespace, field_selector=f"metadata.name={name}").items), None)
+
+
+def log_of(namespace, name):
+    return core.read_namespaced_pod_log(name, namespace, _preload_content=False).data.decode()
+
+
+def finish_pod(namespace, name):
     """Returns its log. Raises TaskFailed, with the log, if it fails."""
-    name = core.create_namespaced_pod(namespace, pod).metadata.name
 
     def ended():
-        status = core.read_namespaced_pod(name, namespace).status
+        if not (pod := find_pod(namespace, name)):
+            raise PodVanished(name)
         # A pod's phase lags its container's end by a second or two.
-        return next((each.state.terminated for each in status.container_statuses or []), None)
+        return next((each.state.terminated for each in pod.status.container_statuses or []), None)
 
-    end = eventually(ended, name)
-    log = core.read_namespaced_pod_log(name, namespace, _preload_content=False).data.decode()
+    end, log = eventually(ended, name, every=0.5), log_of(namespace, name)
     if end.exit_code:
-        raise TaskFailed(f"{name} exited {end.exit_code} ({end.reason}):\n{log[-4000:]}")
+        raise TaskFailed(f"{name} exited {end.exit_code} ({end.reason}):\n{log[-6000:]}")
     return log
 
 
-class Pods:
-    """Executes tasks as pods. A volume takes the place of KFP's launcher, which would upload their outputs."""
-
-    def __init__(self, namespace, account="caspo-runner", lose=None):
-        self.namespace, self.account, self.lose = namespace, account, lose
-        self.tasks, self.logs = [], {}
-
-    def folder(self, task):
-        return VOLUMES / self.namespace / "outputs" / task.folder
-
-    def last(self, name):
-        return next(task for task in reversed(self.tasks) if task.name == name)
-
-    def __call__(self, task):
-        self.tasks.append(task)
-        if task.name == self.lose:
-            raise TaskFailed(f"the pod of {task.name} was lost")
-        folder, started = self.folder(task), time.monotonic()
-        folder.mkdir()
-        folder.chmod(0o777)
-        task.pod["spec"]["serviceAccountName"] = self.account
-        task.pod["spec"]["volumes"].append({"name": "outputs", "persistentVolumeClaim": {"claimName": "outputs"}})
-        task.container["volumeMounts"].append({"name": "outputs", "mountPath": OUTPUTS})
-        self.logs[task.folder] = run_pod(self.namespace, task.pod)
-        print(f"{task.name} took {time.monotonic() - started:.0f} s\n{self.logs[task.folder][-1500:]}")
-        return self.output(task)
-
-    def output(self, task):
-        file = self.folder(task) / "output.json"
-        return json.loads(file.read_text()) if file.exists() else {}
-
-    def run(self, compiled, parameters, run_id=None):
-        Driver(compiled, self, run_id).run(parameters)
-        return self
+def run_caspo(namespace, image, *arguments):
+    """In a pod with this process's S3 and MLflow."""
+    names = [name for name in os.environ if name.startswith(("AWS_", "MLFLOW_"))]
+    security = {"runAsNonRoot": True, "allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+    container = {
+        "name": "main",
+        "image": f"localhost/caspo-{image}:test",
+        "imagePullPolicy": "Never",
+        "args": list(arguments),
+        "env": [{"name": "OMP_NUM_THREADS", "value": "1"}]
+        + [{"name": each, "value": os.environ[each]} for each in names],
+        "securityContext": security | {"seccompProfile": {"type": "RuntimeDefault"}},
+    }
+    pod = {"metadata": {"generateName": "caspo-"}, "spec": {"containers": [container], "restartPolicy": "Never"}}
+    return finish_pod(namespace, core.create_namespaced_pod(namespace, pod).metadata.name)

@@ -13,13 +13,13 @@ def test_the_hook_uploads_pipelines_that_name_this_releases_images(installed, kf
     assert "helm test caspo" in installed
     assert [len(kfp.versions(name)) for name in ("caspo-train", "caspo-evaluate", "caspo-promote")] == [1, 1, 1]
     executors = next(yaml.safe_load_all(kfp.compiled("caspo-train")))["deploymentSpec"]["executors"].values()
-    roles = ("core", "generate", "critic", "train", "evaluate")
-    assert {each["container"]["image"] for each in executors} == {f"localhost/caspo-{role}:test" for role in roles}
+    assert {each["container"]["image"] for each in executors} == {"localhost/caspo-core:test"}
+    assert "localhost/caspo-train:test" in kfp.compiled("caspo-train")
 
 
 def test_helm_test_reaches_everything(installed):
     log = kube.helm(NAMESPACE, "test", "caspo", "--logs")
-    for name in ("nodes for training", "secret caspo-credentials", "volume claim models", "bucket", "MLflow"):
+    for name in ("nodes for train", "secret caspo-credentials", "volume claim models", "bucket", "MLflow"):
         assert f"ok     {name}:" in log
     assert "NOT CHECKED" not in log
 
@@ -46,6 +46,8 @@ def test_the_bundled_services_want_credentials_and_keep_their_inner_ports_shut(i
         ("get secret/caspo-credentials", "yes"),
         ("get configmap/kfp-launcher", "yes"),
         ("list nodes", "yes"),
+        ("create jobs", "yes"),
+        ("create deployments", "no"),
         ("get secret/another", "no"),
         ("list secrets", "no"),
         ("create pods", "no"),
@@ -74,6 +76,7 @@ def test_the_committed_pipelines_are_compiled_for_the_charts_a800_values():
         ("images.registry=", "Set images.registry"),
         ("gpu.nodeSelectr.pool=a800", "nodeSelectr"),
         ("resources.train.memory=lots", "resources.train.memory"),
+        ("gpu.scratch.storageClass=fast", "Set gpu.scratch.size"),
         ("mlflow.bundled=false", "Set mlflow.url"),
         ("s3.endpoint=http://localhost:9000", "Set s3.bundled=false"),
         ("serve.enabled=true", "Set serve.model"),

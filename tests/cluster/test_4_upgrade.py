@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from tests.cluster import kube
 from tests.cluster.conftest import NAMESPACE
 
@@ -10,9 +12,11 @@ def test_an_upgrade_uploads_what_changed_and_keeps_the_credentials(installed, in
     assert kube.secret(NAMESPACE, "caspo-credentials") == before
 
 
-def test_data_outlives_the_release(installed, install, kfp, s3, mlflow):
+def test_data_outlives_the_release(installed, install, kfp, s3, mlflow, tmp_path):
     s3.put_object(Bucket="caspo", Key="kept", Body=b"kept")
     mlflow.create_registered_model("kept")
+    direct = mlflow.create_run(mlflow.create_experiment("direct", "s3://caspo/mlflow/77")).info
+    mlflow.log_text(direct.run_id, "kept", "kept.txt")
     versions = len(kfp.versions("caspo-train"))
     kube.helm(NAMESPACE, "uninstall", "caspo", "--wait", "--cascade=foreground")
     kinds = "deployments,services,configmaps,secrets,persistentvolumeclaims,roles,clusterroles,networkpolicies"
@@ -25,4 +29,8 @@ def test_data_outlives_the_release(installed, install, kfp, s3, mlflow):
     install("gpu.sharedMemory=300Mi")
     assert s3.get_object(Bucket="caspo", Key="kept")["Body"].read() == b"kept"
     assert mlflow.get_registered_model("kept").name == "kept"
+    # A run whose files were at the store's own address, as the first release kept them, now has the server's.
+    assert mlflow.get_run(direct.run_id).info.artifact_uri == f"mlflow-artifacts:/77/{direct.run_id}/artifacts"
+    assert mlflow.get_experiment(direct.experiment_id).artifact_location == "mlflow-artifacts:/77"
+    assert Path(type(mlflow)().download_artifacts(direct.run_id, "kept.txt", str(tmp_path))).read_text() == "kept"
     assert len(kfp.versions("caspo-train")) == versions

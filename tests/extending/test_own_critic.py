@@ -191,14 +191,14 @@ def test_an_option_that_is_text_stays_text(code, tmp_path, word):
 
 
 def test_a_class_has_options_gpus_and_a_fingerprint(reviewed, code):
-    from caspo.cluster.plan import gpus_per_pod
+    from caspo.cluster.steps import Step, gpus_per_pod
 
     def fingerprint(kind, *overrides):
         return fingerprint_of(critic_of(recipe_with(kind, "critic.options.word=b", *overrides)))
 
     kind = code(WITH_OPTIONS)
     assert labels(reviewed(kind, [RIGHT], {}, "critic.options.word=b")[0][0]) == ["correct", "wrong", None]
-    assert gpus_per_pod(recipe_with(kind, "critic.options={word: b, gpus: 4}"))["critic"] == 4
+    assert gpus_per_pod(Step("critique", 1), recipe_with(kind, "critic.options={word: b, gpus: 4}")) == 4
     first = fingerprint(kind)
     assert first["version"] == 2
     assert first == fingerprint(code(WITH_OPTIONS, "moved/own.py"), "critic.options={gpus: 4, longest: 3}")

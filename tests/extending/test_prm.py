@@ -158,14 +158,17 @@ def test_annotate_takes_it(prm, caspo, tiny_model, tmp_path):
 
 
 def test_the_doctor_and_the_clusters_plan_count_its_model(prm, loop_recipe):
-    from caspo.cluster.plan import Form, gpus_per_pod, resolve
+    from caspo.cluster.form import TrainingForm
+    from caspo.cluster.resolving import training_recipe
+    from caspo.cluster.steps import Step, gpus_per_pod
     from caspo.doctor.checks import recipe_checks
 
     recipe = load_recipe(str(loop_recipe), [*overrides(prm), "engine.device=cpu", "steps.max_tokens=16"])
     checks = {check.name: check for check in recipe_checks(recipe, gpu_bytes=1e9)}
     assert checks["prm"].ok and checks["prm context"].ok and "a GPU has 1 GB" in checks["prm memory"].detail
-    assert (gpus_per_pod(recipe)["engine"], gpus_per_pod(recipe)["critic"]) == (0, 1)
-    assert gpus_per_pod(resolve(Form(str(loop_recipe), gpus=4, overrides=" ".join(overrides(prm)))))["critic"] == 4
+    assert [gpus_per_pod(Step(stage, 1), recipe) for stage in ("generate", "critique")] == [0, 1]
+    form = TrainingForm(recipe=str(loop_recipe), gpus=4, overrides=" ".join(overrides(prm)))
+    assert gpus_per_pod(Step("critique", 1), training_recipe(form)) == 4
 
 
 def test_the_fingerprint_has_the_weights_and_threshold_but_not_the_hardware(prm, tmp_path):

@@ -1,13 +1,12 @@
-"""Walks a compiled pipeline as KFP 2.17's driver, launcher and Argo do, and is as strict as they are.
+"""Walks a compiled pipeline as KFP 2.17's driver, launcher and Argo do, and refuses whatever they break on.
 
-Each container task becomes a pod manifest for `execute`. A field that is not understood is an error.
+Each task becomes a pod manifest for `execute`. A field that is not understood is an error.
 """
 
 import json
-import operator
 import re
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -18,9 +17,23 @@ _TYPES = {"STRING": str, "NUMBER_INTEGER": float, "NUMBER_DOUBLE": float, "BOOLE
 _PARAMETER = re.compile(r"\{\{\$\.inputs\.parameters\['(.+?)'\]\}\}")
 _ARTIFACT = re.compile(r"\{\{\$\.outputs\.artifacts\['(.+?)'\]\.path\}\}")
 
+# A task is its launcher's child, and gets half a second after SIGTERM, whatever the pod's grace period.
+_LAUNCHER = 'trap "kill $! ; sleep 0.5; exit 143" TERM; "$@" & wait $!'
+# Those of a KFP whose own store is on S3. The launcher and the task share them.
+LAUNCHERS_VARIABLES = {
+    "AWS_ACCESS_KEY_ID": "kfp",
+    "AWS_SECRET_ACCESS_KEY": "kfp",
+    "AWS_SESSION_TOKEN": "kfp",
+    "AWS_ENDPOINT_URL_S3": "http://127.0.0.1:9",
+}
+
 
 class TaskFailed(Exception):
-    pass
+    """It is final, even after exit 143 or an eviction."""
+
+
+class PodVanished(TaskFailed):
+    """The one failure that KFP retries."""
 
 
 @dataclass
@@ -55,122 +68,120 @@ def _typed(component, inputs):
     return inputs
 
 
-def _holds(condition, inputs):
-    def operand(text):
-        name = re.fullmatch(r"(?:int\()?inputs\.parameter_values\['(.+)'\]\)?", text)
-        return inputs[name[1]] if name else json.loads(text)
-
-    left, comparison, right = condition.split()
-    return {"==": operator.eq, "<=": operator.le}[comparison](operand(left), operand(right))
+def _constant(parameter):
+    return parameter["runtimeValue"]["constant"]
 
 
-def _resources(spec, inputs):
-    limits = {"memory": spec["resourceMemoryLimit"]}
-    if accelerator := spec.get("accelerator"):
-        count = inputs[_PARAMETER.fullmatch(accelerator["resourceCount"])[1]]
-        if isinstance(count, str):  # anything else silently asks for none
-            limits[accelerator["resourceType"]] = count
-    return {"requests": {"cpu": spec["resourceCpuRequest"], "memory": spec["resourceMemoryRequest"]}, "limits": limits}
-
-
-def _pod(name, container, platform, inputs, arguments):
-    platform, volumes, mounts = dict(platform), [], []
+def _environment(container, platform):
     env = list(container.get("env", []))
     for secret in platform.pop("secretAsEnv", []):
         for each in secret["keyToEnv"]:
             source = {"name": secret["secretName"], "key": each["secretKey"], "optional": secret["optional"]}
             env.append({"name": each["envVar"], "valueFrom": {"secretKeyRef": source}})
-    for each in platform.pop("emptyDirMounts", []):
-        volumes.append({"name": each["volumeName"], "emptyDir": {key: each[key] for key in ("medium", "sizeLimit")}})
-        mounts.append({"name": each["volumeName"], "mountPath": each["mountPath"]})
+    for each in platform.pop("fieldPathAsEnv", []):
+        env.append({"name": each["name"], "valueFrom": {"fieldRef": {"fieldPath": each["fieldPath"]}}})
+    if any(each["name"].startswith("AWS_") for each in env):
+        raise TaskFailed("the launcher took the task's AWS_ variables for its own store, which answered 403")
+    assert not any("{{" in each.get("value", "") for each in env), "Argo would read that as a template"
+    return [{"name": name, "value": value} for name, value in LAUNCHERS_VARIABLES.items()] + env
+
+
+def _volumes(platform):
+    """Each with its mount."""
     for each in platform.pop("pvcMount", []):
-        claim = each["pvcNameParameter"]["runtimeValue"]["constant"]
-        volumes.append({"name": claim, "persistentVolumeClaim": {"claimName": claim}})
-        mounts.append({"name": claim, "mountPath": each["mountPath"]})
+        claim = _constant(each["pvcNameParameter"])
+        yield {"name": claim, "persistentVolumeClaim": {"claimName": claim}}, each["mountPath"]
+    for each in platform.pop("configMapAsVolume", []):
+        yield {"name": each["configMapName"], "configMap": {"name": each["configMapName"]}}, each["mountPath"]
+
+
+def _pod(name, container, platform, arguments):
+    platform, resources = dict(platform), container["resources"]
+    volumes = list(_volumes(platform))
     main = {
         "name": "main",
         "image": container["image"],
         "imagePullPolicy": platform.pop("imagePullPolicy"),
-        "command": container["command"],
+        "command": ["sh", "-c", _LAUNCHER, "launcher", *container["command"]],
         "args": arguments,
-        "env": env,
-        "resources": _resources(container["resources"], inputs),
-        "volumeMounts": mounts,
-        "securityContext": {"allowPrivilegeEscalation": False, "runAsNonRoot": True, "capabilities": {"drop": ["ALL"]}},
+        "env": _environment(container, platform),
+        "resources": {
+            "requests": {"cpu": resources["resourceCpuRequest"], "memory": resources["resourceMemoryRequest"]},
+            "limits": {"memory": resources["resourceMemoryLimit"]},
+        },
+        "volumeMounts": [{"name": volume["name"], "mountPath": path} for volume, path in volumes],
+        # KFP does not set runAsNonRoot unless the task asks for it.
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+        | platform.pop("securityContext", {}),
     }
     spec = {
         "containers": [main],
-        "volumes": volumes,
+        "volumes": [volume for volume, _ in volumes],
         "restartPolicy": "Never",
         "securityContext": {"seccompProfile": {"type": "RuntimeDefault"}},
         "nodeSelector": platform.pop("nodeSelector", {}).get("labels", {}),
         "tolerations": platform.pop("tolerations", []),
         "imagePullSecrets": [{"name": each["secretName"]} for each in platform.pop("imagePullSecret", [])],
     }
-    metadata = {"name": name, "labels": platform.pop("podMetadata")["labels"]}
+    for each in platform.pop("nodeAffinity", []):
+        spec["affinity"] = {"nodeAffinity": _constant(each["nodeAffinityJson"])}
+    metadata = {"name": name} | platform.pop("podMetadata")
     assert not platform, f"not understood: {platform}"
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 
 class Driver:
-    """`execute(task)` returns the task's ExecutorOutput, or raises TaskFailed."""
+    """One run. `execute(task)` returns the task's ExecutorOutput, or raises TaskFailed."""
 
-    def __init__(self, compiled, execute, run_id=None):
+    def __init__(self, compiled, parameters, execute, run_id=None):
         self.spec, platforms = yaml.load_all(compiled, yaml.CSafeLoader)
         self.platform = platforms["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
         self.execute, self.run_id = execute, run_id or str(uuid.uuid4())
-
-    def run(self, parameters):
-        root = self.spec["root"]
-        known = root["inputDefinitions"]["parameters"]
+        self.tasks, known = self.spec["root"]["dag"]["tasks"], self.spec["root"]["inputDefinitions"]["parameters"]
         assert parameters.keys() <= known.keys(), "parameters that the pipeline does not have"
-        inputs = _as_protobuf({name: parameters.get(name, spec.get("defaultValue")) for name, spec in known.items()})
-        for name, value in inputs.items():
+        self.given = _as_protobuf(
+            {name: parameters.get(name, each.get("defaultValue")) for name, each in known.items()}
+        )
+        for name, value in self.given.items():
             assert isinstance(value, _TYPES[known[name]["parameterType"]]), f"{name} is {value!r}"
-        self._dag(root["dag"]["tasks"], inputs)
-
-    def _dag(self, tasks, given):
-        """A task runs if all before it succeeded, which a skipped one has not. An exit task runs if they started."""
-        outputs, started, failure = {}, set(), None
-        order = TopologicalSorter({name: task.get("dependentTasks", []) for name, task in tasks.items()})
-        for name in order.static_order():
-            task = tasks[name]
-            is_exit = task.get("triggerPolicy", {}).get("strategy") == "ALL_UPSTREAM_TASKS_COMPLETED"
-            if not all(each in (started if is_exit else outputs) for each in task.get("dependentTasks", [])):
-                continue
-            inputs = {key: self._value(spec, given, outputs) for key, spec in task["inputs"]["parameters"].items()}
-            condition = task.get("triggerPolicy", {}).get("condition")
-            if condition and not _holds(condition, inputs):
-                continue
-            started.add(name)
-            try:
-                outputs[name] = self._task(task, inputs)
-            except TaskFailed as error:
-                failure = failure or error
-        if failure:
-            raise failure
-
-    def _value(self, spec, given, outputs):
-        if "componentInputParameter" in spec:
-            return given[spec["componentInputParameter"]]
-        if source := spec.get("taskOutputParameter"):
-            return outputs[source["producerTask"]][source["outputParameterKey"]]
-        constant = spec["runtimeValue"]["constant"]
-        return self.run_id if constant == "{{$.pipeline_job_uuid}}" else _as_protobuf(constant)
-
-    def _task(self, task, inputs):
-        component = self.spec["components"][task["componentRef"]["name"]]
-        if iterator := task.get("parameterIterator"):
-            items = inputs.pop(iterator["items"]["inputParameter"])
-            turns = [_typed(component, inputs | {iterator["itemInput"]: item}) for item in items]
-            with ThreadPoolExecutor(task.get("iteratorPolicy", {}).get("parallelismLimit") or len(turns)) as pool:
-                list(pool.map(lambda turn: self._dag(component["dag"]["tasks"], turn), turns))
-        elif "dag" in component:
-            self._dag(component["dag"]["tasks"], _typed(component, inputs))
-        else:
+        for name, task in self.tasks.items():
+            # The page crashes on a DAG that has not finished, or shows it as running for ever. Terminate kills an
+            # exit handler, which also puts every other task in a DAG.
+            is_dag = "dag" in self.spec["components"][task["componentRef"]["name"]]
+            assert not is_dag and "triggerPolicy" not in task, f"{name} is a DAG, a condition or an exit task"
+            assert task["taskInfo"]["name"] == name
             assert not task["cachingOptions"].get("enableCache"), "KFP's cache would return stale results"
-            return self._container(task["taskInfo"]["name"], component, _typed(component, inputs))
-        return {}
+        self.outputs = {}  # of the tasks that have succeeded
+
+    @property
+    def pods(self):
+        """Those of KFP's own: one for the root DAG, and a driver and an executor for each task that has succeeded."""
+        return 1 + 2 * len(self.outputs)
+
+    def run(self, until=None):
+        """Calling it again is Retry, which keeps the run's id and the tasks that have succeeded."""
+        order = TopologicalSorter({name: task.get("dependentTasks", []) for name, task in self.tasks.items()})
+        for name in order.static_order():
+            if name not in self.outputs:
+                self.outputs[name] = self._with_retries(name, self.tasks[name])
+            if name == until:
+                break
+        return self
+
+    def _value(self, spec):
+        if "componentInputParameter" in spec:
+            return self.given[spec["componentInputParameter"]]
+        if source := spec.get("taskOutputParameter"):
+            return self.outputs[source["producerTask"]][source["outputParameterKey"]]
+        return self.run_id if _constant(spec) == "{{$.pipeline_job_uuid}}" else _as_protobuf(_constant(spec))
+
+    def _with_retries(self, name, task):
+        component = self.spec["components"][task["componentRef"]["name"]]
+        inputs = _typed(component, {key: self._value(spec) for key, spec in task["inputs"]["parameters"].items()})
+        for _ in range(task.get("retryPolicy", {}).get("maxRetryCount", 0)):
+            with suppress(PodVanished):
+                return self._container(name, component, inputs)
+        return self._container(name, component, inputs)
 
     def _container(self, name, component, inputs):
         label, folder = component["executorLabel"], f"{name}-{uuid.uuid4().hex[:8]}"
@@ -185,7 +196,7 @@ class Driver:
             argument = _ARTIFACT.sub(lambda match: f"{OUTPUTS}/{folder}/{match[1]}", argument)
             return json.dumps(described) if argument == "{{$}}" else argument
 
-        pod = _pod(folder, container, self.platform[label], inputs, [fill(each) for each in container["args"]])
+        pod = _pod(folder, container, self.platform[label], [fill(each) for each in container["args"]])
         values = _as_protobuf(self.execute(Task(name, inputs, pod, folder))).get("parameterValues", {})
         declared = component.get("outputDefinitions", {}).get("parameters", {})
         assert values.keys() == declared.keys()

@@ -3,8 +3,9 @@ import socket
 import pytest
 
 from caspo.cluster import kubeflow
+from caspo.cluster.form import TrainingForm
 from caspo.cluster.kubeflow import connect
-from caspo.cluster.plan import Form, resolve
+from caspo.cluster.resolving import training_recipe as resolve
 from caspo.core.errors import CaspoError
 from tests.kubeflow.conftest import PIPELINES
 from tests.kubeflow.dry_run import dry_run
@@ -18,7 +19,7 @@ def upload(kfp, tmp_path):
     def upload(edition, namespace=None):
         (tmp_path / "pipeline.yaml").write_text(f"# {edition}\n{SMALL}")
         with connect(kfp.url, namespace) as client:
-            return client.upload("caspo-train", tmp_path / "pipeline.yaml", "About it.")
+            return client.upload("caspo-train", tmp_path / "pipeline.yaml", "About it.", "Its fields.")
 
     return upload
 
@@ -52,15 +53,17 @@ def test_submit_starts_the_newest_version_with_parameters_that_the_pipeline_take
     for edition in "abc":
         upload(edition)
     for _ in range(2):
-        result = run_submit(kfp, "smoke", "--set", r"prompt=It's \boxed{}: {question}", "--set=rounds=2", "--gpus=2")
+        result = run_submit(
+            kfp, "smoke", "--set", r"prompt=It's \boxed{}: {question}", "--set=rounds=2", "--gpus=2", "--nodes=3"
+        )
     run = kfp.stored["run"][-1]
     assert result.stdout == run["run_id"] + "\n"
     assert kfp.files[run["pipeline_version_reference"]["pipeline_version_id"]].startswith("# c\n")
     assert len(kfp.stored["experiment"]) == 1
     parameters = run["runtime_config"]["parameters"]
-    assert resolve(Form(**parameters)).prompt == r"It's \boxed{}: {question}"
+    assert resolve(TrainingForm(**parameters)).prompt == r"It's \boxed{}: {question}"
     tasks = dry_run((PIPELINES / "compiled" / "caspo-train.yaml").read_text(), parameters)
-    assert [task.inputs["gpus"] for task in tasks if task.name == "train"] == ["2", "2"]
+    assert (tasks[0].inputs["gpus"], tasks[0].inputs["nodes"]) == (2, 3)
 
 
 def test_a_recipe_file_travels_with_the_run(kfp, upload, tmp_path):
@@ -68,7 +71,7 @@ def test_a_recipe_file_travels_with_the_run(kfp, upload, tmp_path):
     (tmp_path / "mine.yaml").write_text("extends: demo\nseed: 7\n")
     run_submit(kfp, str(tmp_path / "mine.yaml"), "--set=rounds=5")
     (tmp_path / "mine.yaml").unlink()
-    recipe = resolve(Form(**kfp.stored["run"][0]["runtime_config"]["parameters"]))
+    recipe = resolve(TrainingForm(**kfp.stored["run"][0]["runtime_config"]["parameters"]))
     assert (recipe.name, recipe.seed, recipe.rounds) == ("mine", 7, 5)
 
 

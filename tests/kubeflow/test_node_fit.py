@@ -1,17 +1,21 @@
 import pytest
 from kubernetes.client import V1Node, V1NodeSpec, V1NodeStatus, V1ObjectMeta, V1Taint
 
-from caspo.cluster.plan import Form, resolve
-from caspo.cluster.preflight import cluster_checks, service_checks
-from caspo.cluster.scheduling import check_nodes, demands
+from caspo.cluster.checks import check_devices, cluster_checks, service_checks
+from caspo.cluster.resolving import training_recipe
+from caspo.cluster.scheduling import check_nodes, demand_of, room_on_nodes
+from caspo.cluster.steps import Step
 from caspo.recipe.load import load_recipe
+from tests.kubeflow.submitting import form_for
 
 TOLERATED = V1Taint(key="nvidia.com/gpu", value="present", effect="NoSchedule")
 
 
 def node(gpus=8, memory="1Ti", product="NVIDIA-A800-SXM4-80GB", driver="580", taint=TOLERATED):
     labels = {"nvidia.com/gpu.product": product, "nvidia.com/cuda.driver-version.major": driver}
-    room = {"cpu": "127500m", "memory": memory} | ({"nvidia.com/gpu": str(gpus)} if gpus else {})
+    room = {"cpu": "127500m", "memory": memory, "ephemeral-storage": "2Ti"} | (
+        {"nvidia.com/gpu": str(gpus)} if gpus else {}
+    )
     return V1Node(
         metadata=V1ObjectMeta(name=f"has-{gpus}", labels=labels),
         spec=V1NodeSpec(taints=[taint]),
@@ -19,9 +23,37 @@ def node(gpus=8, memory="1Ti", product="NVIDIA-A800-SXM4-80GB", driver="580", ta
     )
 
 
-def check(site, nodes, gpus=4, **pool):
+def check(site, nodes, gpus=4, together=1, **pool):
     site = site.model_copy(update={"gpu_pool": site.gpu_pool.model_copy(update=pool)})
-    return check_nodes(demands(resolve(Form("demo", gpus=gpus)), site)[-1], nodes)
+    recipe = training_recipe(form_for("demo", gpus=gpus, nodes=together))
+    return check_nodes(demand_of(Step("train", 1), recipe, site), nodes)
+
+
+def test_pods_that_train_together_must_fit_at_once(site):
+    assert check(site, [node(8), node(4)], together=3).ok
+    assert "and 3 fit. Lower nodes" in check(site, [node(8), node(4)], together=4).detail
+
+
+def test_room_is_counted_by_the_scarcest_resource(site):
+    demand = demand_of(Step("generate", 1), training_recipe(form_for("demo", gpus=2)), site)
+    assert room_on_nodes(demand, [node(8), node(8, memory="300Gi"), node(1), node(product="NVIDIA-L4")]) == 4 + 2
+
+
+@pytest.mark.parametrize(
+    ("setting", "resource", "ok"),
+    [
+        ("train.device=cuda", "nvidia.com/gpu", True),
+        ("train.device=cuda", "", False),
+        ("engine.device=cuda", "", False),
+        ("engine.kind=sglang", "", False),
+        ("engine.device=mps", "nvidia.com/gpu", False),
+        ("engine.device=cpu", "", True),
+    ],
+)
+def test_a_device_that_the_installation_lacks_is_refused(site, setting, resource, ok):
+    found = check_devices(load_recipe("demo", [setting]), site.model_copy(update={"gpu_resource": resource}))
+    assert found.ok == ok
+    assert ok or setting.partition("=")[2] in found.detail
 
 
 @pytest.mark.parametrize(

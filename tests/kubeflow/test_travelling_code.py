@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from caspo.cluster.form import TrainingForm
 from caspo.cluster.kubeflow import connect
-from caspo.cluster.plan import Form, out_of, recipe_file, resolve
+from caspo.cluster.plan import recipe_file
+from caspo.cluster.resolving import training_out
+from caspo.cluster.resolving import training_recipe as resolve
 from caspo.core.errors import CaspoError
 from caspo.core.plugins import load_object
 from caspo.recipe.load import load_recipe
@@ -33,11 +36,11 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def submitted(kfp):
     with connect(kfp.url, None) as client:
-        client.upload("caspo-train", PIPELINES / "compiled" / "caspo-promote.yaml", "")
+        client.upload("caspo-train", PIPELINES / "compiled" / "caspo-promote.yaml", "", "")
 
     def submit(*arguments):
         run_submit(kfp, *arguments)
-        return Form(**kfp.stored["run"][-1]["runtime_config"]["parameters"])
+        return TrainingForm(**kfp.stored["run"][-1]["runtime_config"]["parameters"])
 
     return submit
 
@@ -70,11 +73,12 @@ def test_every_file_reaches_a_pod_that_has_only_the_recipe(submitted, monkeypatc
 
 
 def test_the_same_code_resumes_and_edited_code_starts_another_run(submitted, site):
+    site = site.model_copy(update={"store": "store"})
     forms = [submitted("demo", "--set=data.rule=project/check.py:mark") for _ in range(2)]
     Path("project/check.py").write_text("mark = 2")
     forms.append(submitted("demo", "--set=data.rule=project/check.py:mark"))
     shutil.rmtree("project")
-    first, same, edited = (out_of(form, resolve(form), site) for form in forms)
+    first, same, edited = (training_out(form, resolve(form), site) for form in forms)
     assert first == same != edited
 
 
