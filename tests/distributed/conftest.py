@@ -13,4 +13,5 @@ def model(tmp_path_factory):
 
 @pytest.fixture
 def shimmed(monkeypatch):
+    monkeypatch.setenv("DS_ACCELERATOR", "cpu")
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("shim")), prepend=os.pathsep)

@@ -1,5 +1,8 @@
 """The train stage on CUDA, plain and under ZeRO over NCCL, against float32 on the CPU."""
 
+import os
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -9,6 +12,11 @@ from tests.train_stage import column, logits, trained
 
 CUDA = ["train.device=cuda", "train.pack_tokens=30"]
 RANKS = f"train.ranks={min(torch.cuda.device_count(), 2)}"
+
+
+@pytest.fixture(autouse=True)
+def as_a_large_model(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1] / "distributed/shim"), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Lets ranks on a CPU, with a tiny model, take the paths that a large model takes on a GPU or in a cluster."""
+"""Lets ranks with a tiny model take the paths that a large model takes on a GPU or in a cluster."""
 
 import os
 import shutil
@@ -8,7 +8,6 @@ from pathlib import Path
 
 
 def as_a_large_model():
-    os.environ["DS_ACCELERATOR"] = "cpu"
     from deepspeed.accelerator.cpu_accelerator import CPU_Accelerator
 
     from caspo.training import head, optimizers
@@ -16,7 +15,7 @@ def as_a_large_model():
     # DeepSpeed refuses fp16 on a CPU without instructions for it. Torch can still compute it, slowly.
     CPU_Accelerator.is_fp16_supported = lambda self: True
     head.CHUNK_LOGITS = 2000  # several chunks in each micro-batch
-    usual = optimizers.zero_config
+    usual, step = optimizers.zero_config, optimizers.ZeroOptimizer.step
 
     def releasing_every_weight(*arguments):
         """ZeRO-3 keeps small weights whole, and those that it will soon need again."""
@@ -24,7 +23,12 @@ def as_a_large_model():
         config["zero_optimization"] |= {"stage3_param_persistence_threshold": 0, "stage3_max_reuse_distance": 0}
         return config
 
-    optimizers.zero_config = releasing_every_weight
+    def checked_step(self, learning_rate):
+        norm = step(self, learning_rate)
+        assert self.module.zero_optimization_stage() == 2 or not any(map(len, self.module.parameters()))
+        return norm
+
+    optimizers.zero_config, optimizers.ZeroOptimizer.step = releasing_every_weight, checked_step
 
 
 def as_on_a_node():
