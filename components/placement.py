@@ -8,10 +8,17 @@ from caspo.cluster.environment import ACCOUNT, in_a_task
 from caspo.cluster.form import as_parameter
 from caspo.cluster.jobs import NOT_TO_BE_MOVED
 from caspo.cluster.site import VARIABLE, Pool, Site, Size
+from caspo.core.errors import CaspoError
 
 # Argo counts this from the start of the first attempt and kills a retry that outlasts it. KFP's default is an hour.
 _RETRY_WINDOW = "720h"
 LOST_PODS = 10  # KFP replaces a task's pod that vanishes, and the new one takes over its Job
+
+
+def _volume_name(name: str) -> str:
+    if "." in name:
+        raise CaspoError(f"KFP names a volume after its source, so it cannot mount {name}. Use a name with no dot.")
+    return name
 
 
 def _mount_volumes(task: dsl.PipelineTask, pool: Pool) -> None:
@@ -20,11 +27,12 @@ def _mount_volumes(task: dsl.PipelineTask, pool: Pool) -> None:
     for mount in pool.volume_mounts:
         volume, path = volumes.get(mount["name"], {}), mount["mountPath"]
         if "persistentVolumeClaim" in volume:
-            kubernetes.mount_pvc(task, volume["persistentVolumeClaim"]["claimName"], path, mount.get("subPath", ""))
+            claim = _volume_name(volume["persistentVolumeClaim"]["claimName"])
+            kubernetes.mount_pvc(task, claim, path, mount.get("subPath", ""))
         elif "configMap" in volume and "subPath" not in mount:
-            kubernetes.use_config_map_as_volume(task, volume["configMap"]["name"], path)
+            kubernetes.use_config_map_as_volume(task, _volume_name(volume["configMap"]["name"]), path)
         elif "secret" in volume and "subPath" not in mount:
-            kubernetes.use_secret_as_volume(task, volume["secret"]["secretName"], path)
+            kubernetes.use_secret_as_volume(task, _volume_name(volume["secret"]["secretName"]), path)
 
 
 def _put_in_pool(task: dsl.PipelineTask, site: Site) -> None:

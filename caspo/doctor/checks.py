@@ -207,7 +207,8 @@ def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]
 
 def gpus_needed(recipe: Recipe) -> int:
     engines = [recipe.engine, *(critic_of(recipe).engines() if recipe.critic_kind else [])]
-    return max(recipe.train.ranks, *(each.tensor_parallel * each.data_parallel for each in engines if not each.url), 1)
+    ranks = recipe.train.ranks // recipe.train.nodes
+    return max(ranks, *(each.tensor_parallel * each.data_parallel for each in engines if not each.url), 1)
 
 
 def machine_checks(recipe: Recipe, gpus: list[tuple[float, int]]) -> Iterator[Check]:

@@ -25,6 +25,7 @@ from caspo.stages.train import train
 from caspo.stages.validate import validate
 from caspo.store.artifacts import Store
 from caspo.tracking.sync import sent, try_sync
+from caspo.training.nodes import require_one_node
 
 
 def learn(run: Run) -> None:
@@ -48,6 +49,7 @@ def conclude(run: Run) -> None:
 
 def run_all(run: Run, validation_only: bool = False) -> None:
     """With `validation_only`, the test sets stay unseen."""
+    require_one_node(run.recipe.train)
     check_plugins(run.recipe)
     with run.store.backend.exclusively(), logged(run, "run"):
         claim(run)

@@ -30,7 +30,9 @@ def wait_for_words(watcher, words):
 @pytest.fixture(scope="module")
 def prepared(bench):
     """An evaluation, up to its one Job of the GPU pool. Its first Job has waited in a queue."""
-    pool = ["cpu.queue=team", "cpu.labels.team=a", "cpu.annotations.note=b", "caBundle.configMap=kube-root-ca.crt"]
+    pool = ["cpu.queue=team", "cpu.labels.team=a", "cpu.annotations.note=b", "caBundle.configMap=ca"]
+    authority = kube.core.read_namespaced_config_map("kube-root-ca.crt", NAMESPACE).data
+    kube.apply(kube.manifest("ConfigMap", "ca", NAMESPACE, data=authority))
     run = KfpRun(compiled_with("evaluation", *pool), EVALUATION)
 
     def release(watcher):

@@ -115,3 +115,10 @@ def test_a_broken_file_is_refused(tmp_path, text, message):
     (tmp_path / "it.yaml").write_text(text)
     with pytest.raises(CaspoError, match=message):
         load_recipe(str(tmp_path / "it.yaml"))
+
+
+def test_a_whole_run_on_several_nodes_is_refused_before_any_work(caspo, tmp_path):
+    spread = ["--set", "train.nodes=2", "--set", "train.ranks=2", "--set", "train.zero=2"]
+    status, _, error = caspo("run", "smoke", "--out", tmp_path / "out", *spread)
+    assert status == 2 and "a whole run takes place on one machine" in error
+    assert not (tmp_path / "out").exists()

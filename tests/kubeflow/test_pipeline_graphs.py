@@ -9,6 +9,7 @@ from caspo.cluster import steps
 from caspo.cluster.environment import put_ours_in_place
 from caspo.cluster.form import PromotionForm, RunForm, TrainingForm
 from caspo.cluster.site import Site
+from caspo.core.errors import CaspoError
 from caspo.recipe.load import load_recipe
 from caspo.runs.run import STAGES, Run
 from caspo.stages import sequence
@@ -106,6 +107,13 @@ def test_an_installations_optional_settings_reach_its_tasks(site, compiled):
         (text,) = (each["value"] for each in task.container["env"] if each["name"] == "CASPO_SITE")
         assert Site.parse(text, "it") == site and "$" not in text and json.loads(text)
     assert "policy: POLICY_ALWAYS" in pipeline
+
+
+def test_a_volume_that_kfp_could_not_name_is_refused_when_compiling(site):
+    volume = {"volumes": [{"name": "ca", "configMap": {"name": "ca.crt"}}]}
+    pool = site.cpu_pool.model_copy(update=volume | {"volume_mounts": [{"name": "ca", "mountPath": "/ca"}]})
+    with pytest.raises(CaspoError, match="no dot"):
+        evaluation(site.model_copy(update={"cpu_pool": pool}))
 
 
 def test_no_secret_of_the_compilers_environment_is_in_a_pipeline(site, compiled, monkeypatch):
