@@ -61,6 +61,7 @@ def doctor(
 
     from caspo.doctor.checks import examine, local_gpus, machine_checks
     from caspo.doctor.estimate import Estimate, device_for
+    from caspo.doctor.install import check_install
     from caspo.runs.start import starting_recipe
 
     loaded = starting_recipe(recipe, overrides or [])
@@ -68,6 +69,8 @@ def doctor(
     here = not gpu_memory and not namespace
     gpus = local_gpus() if here else []
     examined = examine(loaded, gpu_memory * 2**30 if gpu_memory else min(gpus, default=[None])[0])
+    if gpus:
+        check_install(examined)
     checks = examined.checks
     if here:
         checks += machine_checks(loaded, gpus)

@@ -20,6 +20,7 @@ import httpx
 import yaml
 
 from caspo.core.errors import CaspoError
+from caspo.engines.toolchain import toolchain_environment
 
 HOST = "127.0.0.1"
 START_SECONDS = 1800  # a first start compiles kernels and captures CUDA graphs
@@ -94,7 +95,7 @@ def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]
         with log.open("wb") as output:
             process = subprocess.Popen(
                 [*PYTHON, "caspo.engines.keeper", *PYTHON, *launch.command, "--config", str(config)],
-                env=os.environ | ENVIRONMENT | launch.environment | environment,
+                env=os.environ | ENVIRONMENT | toolchain_environment(Path(private)) | launch.environment | environment,
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
