@@ -1,8 +1,9 @@
 # All five images; images/build makes them. LIBRARIES names the stage below that an image is built on.
 ARG LIBRARIES=core
 ARG CPU_BASE=docker.io/library/python:3.11.14-slim-bookworm
-# SGLang, vLLM and DeepSpeed compile kernels on first use, so they need the toolkit and not just the runtime.
-ARG CUDA_BASE=docker.io/nvidia/cuda:13.0.2-devel-ubuntu24.04
+# This base has no CUDA. Each image gets it, with nvcc where it is needed, from NVIDIA's wheels in the version that its
+# torch asks for. The lists are for Python 3.11, which is Debian 12's.
+ARG CUDA_BASE=docker.io/library/debian:bookworm-slim
 
 FROM ${CPU_BASE} AS cpu
 RUN python3 -m venv /opt/venv
@@ -10,13 +11,17 @@ ENV PATH=/opt/venv/bin:$PATH
 COPY images/install /usr/local/bin/install-packages
 
 FROM ${CUDA_BASE} AS cuda
+# Triton and the engines compile on first use, with g++ and Python's headers. NCCL reaches RDMA devices through ibverbs.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates libnuma1 python3-dev python3-venv \
+    && apt-get install --yes --no-install-recommends \
+        ca-certificates g++ ibverbs-providers libnuma1 python3-dev python3-venv \
     && rm -r /var/lib/apt/lists \
     && python3 -m venv /opt/venv
-# The base image exposes every GPU of the node. The device plugin overrides this with those that the pod was given.
-ENV PATH=/opt/venv/bin:$PATH NVIDIA_VISIBLE_DEVICES=void
+# A pod sees no GPU but those that the device plugin names. Some clusters mount the driver at /usr/local/nvidia.
+ENV PATH=/opt/venv/bin:/usr/local/nvidia/bin:$PATH LD_LIBRARY_PATH=/usr/local/nvidia/lib64 \
+    NVIDIA_VISIBLE_DEVICES=void NVIDIA_DRIVER_CAPABILITIES=compute,utility
 COPY images/install /usr/local/bin/install-packages
+COPY images/requirements/sglang-kernels.txt /opt/
 
 # Every step starts a new Python that cannot write beside the libraries, so their bytecode is compiled here.
 FROM cpu AS core
@@ -46,6 +51,7 @@ RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requi
 FROM ${LIBRARIES}
 COPY . /opt/source
 RUN --mount=type=secret,id=pip install-packages /opt/source \
+    && install -m 755 /opt/source/images/check.py /usr/local/bin/check-image \
     && mkdir /opt/caspo && mv /opt/source/components /opt/source/pipelines /opt/caspo && rm -r /opt/source \
     && chmod -R a+rX /opt/caspo \
     && python -m compileall -q /opt/caspo /opt/venv/lib/python3.*/site-packages/caspo \
@@ -57,4 +63,6 @@ ENV HOME=/home/caspo USER=caspo PYTHONPATH=/opt/caspo PYTHONUNBUFFERED=1 \
     GIT_PYTHON_REFRESH=quiet
 USER 10001
 WORKDIR /home/caspo
+ARG LIBRARIES
+RUN check-image $LIBRARIES
 ENTRYPOINT ["caspo"]
