@@ -17,6 +17,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from caspo.doctor.install import check_compilers, needs
+from caspo.engines.toolchain import toolchain_environment
 
 TRAINING = ["deepspeed", "peft", "caspo.training.trainer", "caspo.training.with_trl"]
 MODULES = {
@@ -77,18 +78,21 @@ def stand_in_for_the_driver(folder: Path) -> None:
 
 
 def main(libraries: str, scratch: Path) -> None:
-    for module in MODULES[libraries]:
-        import_module(module)
-    print(f"As user {os.getuid()}, imported {', '.join(MODULES[libraries])}")
+    is_hooked = {"sglang": sglang_is_hooked, "vllm": vllm_is_hooked}.get(libraries)
     if libraries in ("sglang", "vllm", "deepspeed"):
         check_pins()
-    if is_hooked := {"sglang": sglang_is_hooked, "vllm": vllm_is_hooked}.get(libraries):
-        if not is_hooked():
-            sys.exit(f"{libraries} did not load CASPO's entropy plugin.")
-        print(f"{libraries} {version(libraries)} loaded the entropy plugin")
+    if is_hooked:
         if not find_library("cuda"):
             stand_in_for_the_driver(scratch)
         print(check_compilers("Run images/lock."))
+        os.environ.update(toolchain_environment(scratch))  # the engine loads as it does in a server
+    for module in MODULES[libraries]:
+        import_module(module)
+    print(f"As user {os.getuid()}, imported {', '.join(MODULES[libraries])}")
+    if is_hooked:
+        if not is_hooked():
+            sys.exit(f"{libraries} did not load CASPO's entropy plugin.")
+        print(f"{libraries} {version(libraries)} loaded the entropy plugin")
 
 
 if __name__ == "__main__":
