@@ -30,7 +30,7 @@ _OF_A_RUN: dict[str, Recogniser] = {
     "summary.md": re.compile(rb"# \S+\n\nRound \d+ is the best\.").match,
     "report.html": re.compile(rb'<meta name="generator" content="CASPO">').search,
 }
-_OF_AN_EVALUATION = _OF_A_RUN | {
+_OF_AN_EVALUATION: dict[str, Recogniser] = _OF_A_RUN | {
     "summary.json": _json_with("format", "model", "results"),
     "summary.md": re.compile(rb"# Evaluation of ").match,
 }
