@@ -36,7 +36,8 @@ class _Follower:
             already = self._shown
             for line in stream:
                 written, _, text = line.partition(b" ")
-                if written > already and not self._closed.is_set():
+                # A line with no time is the kubelet's own, as when the pod's files have just been removed.
+                if written[:4].isdigit() and written > already and not self._closed.is_set():
                     self._shown = written
                     say(self._prefix + text.decode(errors="replace").rstrip())
             self.has_the_end = pod_is_over
