@@ -17,6 +17,7 @@ VALUES = (
     "values-cpu.yaml",
     "resources.engine.cpu=200m",
     "resources.train.cpu=200m",
+    "resources.train.memory=3Gi",
     "modelCache.existingClaim=models",
     "gpu.priorityClassName=low",
     "steps.roundsDrawn=2",

@@ -37,8 +37,8 @@ def manifest(kind, name, namespace=None, labels=None, api="v1", **body):
     } | body
 
 
-def eventually(look, what, every=0.25):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def eventually(look, what, every=0.25, patience=PATIENCE_SECONDS):
+    deadline = time.monotonic() + patience
     while not (found := look()):
         assert time.monotonic() < deadline, (
             f"gave up waiting for {what}\n{shell('kubectl', 'get', 'events', '-A')[-3000:]}"
@@ -122,7 +122,8 @@ def finish_pod(namespace, name):
         # A pod's phase lags its container's end by a second or two.
         return next((each.state.terminated for each in pod.status.container_statuses or []), None)
 
-    end, log = eventually(ended, name, every=0.5), log_of(namespace, name)
+    end = eventually(ended, name, every=0.5, patience=2 * PATIENCE_SECONDS)  # one task can run six rounds
+    log = log_of(namespace, name)
     if end.exit_code:
         raise TaskFailed(f"{name} exited {end.exit_code} ({end.reason}):\n{log[-6000:]}")
     return log

@@ -56,7 +56,7 @@ class KfpRun:
         task.pod["spec"]["serviceAccountName"] = self.account
         task.pod["spec"]["volumes"].append({"name": "outputs", "persistentVolumeClaim": {"claimName": "outputs"}})
         task.container["volumeMounts"].append({"name": "outputs", "mountPath": OUTPUTS})
-        name = kube.core.create_namespaced_pod(self.namespace, task.pod).metadata.name
+        name = self.watcher = kube.core.create_namespaced_pod(self.namespace, task.pod).metadata.name
         if waiting := self.meddling.get(task.name):
             waiting.pop(0)(name)
         self.logs[task.name] = kube.finish_pod(self.namespace, name)
@@ -104,6 +104,9 @@ class KfpRun:
         """Once it runs."""
 
         def running():
+            assert kube.find_pod(self.namespace, self.watcher).status.phase in ("Pending", "Running"), (
+                f"{step} ended without a worker:\n{kube.log_of(self.namespace, self.watcher)}"
+            )
             pods = self.pods(f"caspo/step={step},batch.kubernetes.io/job-completion-index={index}")
             return next((pod for pod in pods if pod.status.phase == "Running"), None)
 

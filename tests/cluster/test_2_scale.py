@@ -10,7 +10,7 @@ from tests.cluster.runs import KfpRun, compiled_with
 
 
 def test_zero_across_two_pods_with_one_drained_gives_the_weights_of_two_ranks_in_one(bench, mlflow):
-    overrides = "data.per_round=150 critic.kind=reference generate.samples=2 train.batch_size=2 train.epochs=2"
+    overrides = "data.per_round=60 critic.kind=rollout generate.samples=2 train.batch_size=2 train.epochs=2"
     form = {"recipe": RECIPE, "rounds": 1, "nodes": 2, "overrides": overrides}
     run = KfpRun(compiled_with("training", "steps.retries=0"), form)
 

@@ -19,6 +19,17 @@ def test_data_outlives_the_release(installed, install, kfp, s3, mlflow, tmp_path
     mlflow.log_text(direct.run_id, "kept", "kept.txt")
     versions = len(kfp.versions("caspo-train"))
     kube.helm(NAMESPACE, "uninstall", "caspo", "--wait", "--cascade=foreground")
+    # Helm can return while a Deployment's pods are still ending.
+    kube.shell(
+        "kubectl",
+        "wait",
+        "--for=delete",
+        "deployment/caspo-s3",
+        "deployment/caspo-mlflow",
+        "-n",
+        NAMESPACE,
+        "--timeout=5m",
+    )
     kinds = "deployments,services,configmaps,secrets,persistentvolumeclaims,roles,clusterroles,networkpolicies"
     left = kube.shell("kubectl", "get", kinds, "-n", NAMESPACE, "-l", "app.kubernetes.io/instance=caspo", "-o", "name")
     assert sorted(left.split()) == [
