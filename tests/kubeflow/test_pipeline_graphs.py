@@ -40,7 +40,7 @@ def test_the_committed_yaml_is_current(site, tmp_path):
 
 
 def test_the_manual_has_each_fields_help():
-    manual = (PIPELINES.parent / "docs" / "operations.md").read_text()
+    manual = (PIPELINES.parent / "docs" / "pipelines.md").read_text()
     for form in (TrainingForm, RunForm, PromotionForm):
         for name, field in form.model_fields.items():
             assert f"| `{name}` | {field.description} |" in manual
