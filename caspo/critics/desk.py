@@ -10,6 +10,7 @@ from caspo.core.progress import map_concurrently
 from caspo.core.records import Problem, Solution
 from caspo.critics.protocol import Labeller, review
 from caspo.engines.factory import open_engine
+from caspo.engines.keeping import codec_of
 from caspo.engines.protocol import CountingEngine, Engine
 from caspo.inference.policy import Policy, Solver
 from caspo.models.codec import Codec
@@ -58,7 +59,7 @@ class Desk(AsyncExitStack):
 
     @asynccontextmanager
     async def open_policy(self) -> AsyncIterator[Policy]:
-        codec = Codec(model_folder(self.model))  # with the weights, which labelling alone does not fetch
+        codec = codec_of(self.model)  # with the weights, which labelling alone does not fetch
         async with self.open_engine(codec, self.recipe.engine) as engine:
             yield Policy(engine, codec, self.recipe)
 

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 FIRST_DELAY, LONGEST_DELAY = 0.5, 30.0  # seconds between tries, doubling
 LONGEST_RETRY_AFTER = 300.0
 PATIENCE, PATIENCE_PER_TOKEN = 300.0, 1.0  # seconds of silence after which a reply is given up
+COMMAND_PATIENCE = 1800.0  # enough to read a large model's weights
 
 
 class Refused(CaspoError):
@@ -70,15 +71,27 @@ class Endpoint:
 
     async def call(self, path: str, body: Any = None, *, tokens: int = 0, retries: int | None = None) -> Any:
         """GET, or POST if there is a body. `tokens` is how many the server may generate before it answers."""
+        seconds, retries = PATIENCE + PATIENCE_PER_TOKEN * tokens, self._retries if retries is None else retries
+        response = await self._request("POST" if body else "GET", path, body, seconds, retries)
+        try:
+            return response.json()
+        except ValueError:
+            raise CaspoError(f"{response.url} did not answer in JSON. Check the address.") from None
+
+    async def command(self, path: str, body: Any = None) -> None:
+        """A POST that changes the server's state. It is sent once, and only its status is read."""
+        await self._request("POST", path, body, COMMAND_PATIENCE, retries=0)
+
+    async def _request(self, method: str, path: str, body: Any, seconds: float, retries: int) -> httpx.Response:
         async with self._slots:  # held while backing off, so that a busy server gets fewer requests
             if not self._idle:
                 self._clients.append(httpx.AsyncClient(**self._options))
                 self._idle.append(self._clients[-1])
             client = self._idle.pop()
             try:
-                timeout = httpx.Timeout(PATIENCE + PATIENCE_PER_TOKEN * tokens, connect=10)
-                request = client.build_request("POST" if body else "GET", self.url + path, json=body, timeout=timeout)
-                return self._read(await self._send(client, request, self._retries if retries is None else retries))
+                timeout = httpx.Timeout(seconds, connect=10)
+                request = client.build_request(method, self.url + path, json=body, timeout=timeout)
+                return self._accepted(await self._send(client, request, retries))
             finally:
                 self._idle.append(client)
 
@@ -114,17 +127,14 @@ class Endpoint:
             self._warned_until = now + LONGEST_DELAY
             log.warning("%s is busy or away (%s); trying again", self.url, fault)
 
-    def _read(self, response: httpx.Response) -> Any:
+    def _accepted(self, response: httpx.Response) -> httpx.Response:
         status = response.status_code
         if status in (401, 403):  # these replies often quote a part of the key
             raise CaspoError(f"{response.url} answered {status}. Set {self._key_name} to a key that it accepts.")
         if not response.is_success:
             detail = self._redact(response.text)
             raise Refused(f"{response.url} answered {status}: {detail}", status, detail)
-        try:
-            return response.json()
-        except ValueError:
-            raise CaspoError(f"{response.url} did not answer in JSON. Check the address.") from None
+        return response
 
     def _redact(self, text: str) -> str:
         return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:500]

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from caspo.core.errors import CaspoError
 from caspo.models.calibration import NO_PROBE, read_calibration
-from caspo.models.marks import served_folder
+from caspo.models.marks import served_folder, served_mark
 
 LARGEST_SCORE = 500.0  # far beyond where a confidence is 0 or 1
 
@@ -26,6 +26,12 @@ def served_probe(model: str, revision: str | None, device: torch.device) -> tupl
         return load_probe(folder, device) if (folder := served_folder(model, revision)) else (None, NO_PROBE)
     except (OSError, ValueError, CaspoError):  # this runs inside somebody's server, which it must not bring down
         return None, NO_PROBE
+
+
+def forget_served_models() -> None:
+    """After a server has loaded weights. Their folder may be one that it knows, and have gained a probe since."""
+    served_probe.cache_clear()
+    served_mark.cache_clear()
 
 
 def scores_of(logits: Tensor, probe: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""A server in processes of its own, on loopback. Ending them is the one sure way to free a GPU's memory."""
+"""A server in processes of its own, on loopback. Ending them frees all of their memory, whatever state they are in."""
 
 import asyncio
 import os
@@ -37,6 +37,7 @@ class Launch:
     options: dict[str, Any]
     environment: dict[str, str]
     ready_path: str
+    key_options: tuple[str, ...] = ("api_key",)  # each is given the server's random key
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]
         port, key = reserved.getsockname()[1], "k" + secrets.token_hex(16)
         launch, config, log = plan(Path(private)), Path(private, "config.yaml"), Path(private, "log")
         # In a file, because other users of the machine can read a command line and reach loopback.
-        options = launch.options | {"host": HOST, "port": port, "api_key": key}
+        options = launch.options | {"host": HOST, "port": port} | dict.fromkeys(launch.key_options, key)
         flags = {option.replace("_", "-"): value for option, value in options.items()}
         config.write_text(yaml.safe_dump(flags, sort_keys=False))  # the later of two spellings of a flag wins
         with log.open("wb") as output:

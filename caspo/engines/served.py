@@ -7,7 +7,7 @@ import os
 import shutil
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -34,6 +34,8 @@ RETRIES, FIRST_RETRIES = 9, 5  # about two minutes for a server that has answere
 NEUTRAL_SAMPLING = {"top_k": -1, "min_p": 0, "repetition_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 NO_SPECULATION = "Speculative decoding accepts tokens without measuring their entropy."
 
+_endpoint = partial(Endpoint, key_name=KEY_VARIABLE, retries=RETRIES)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -48,6 +50,7 @@ class Dialect(Protocol):
 
     name: str
     package: str  # also the name of our extra
+    sleep_option: str  # the flag with which a server must be started, for `sleep` to free any memory
     endpoint: Endpoint
 
     def __init__(self, endpoint: Endpoint) -> None: ...
@@ -61,6 +64,12 @@ class Dialect(Protocol):
 
     async def generate(self, request: Request, end_ids: list[int]) -> Reply | None:
         """None if the plugin did not answer."""
+
+    async def sleep(self) -> None:
+        """Discards the weights and the prefix cache, and frees their memory."""
+
+    async def wake(self, folder: Path) -> None:
+        """With the weights and the probe in `folder`, which must fit the network that the server has."""
 
 
 def ending(codec: Codec, token_ids: list[int], stop: tuple[str, ...]) -> tuple[int, Finish] | None:
@@ -130,15 +139,37 @@ class ServedEngine:
 
 @asynccontextmanager
 async def serve(dialect: type[Dialect], codec: Codec, settings: EngineSettings) -> AsyncIterator[ServedEngine]:
-    wanted = min(settings.context_length or codec.context_length, codec.context_length)
-    settings = settings.model_copy(update={"context_length": wanted})
-    connect = partial(Endpoint, key_name=KEY_VARIABLE, concurrency=settings.max_in_flight, retries=RETRIES)
-    async with AsyncExitStack() as stack:
+    """The server at the settings' URL, or servers that last as long as the block."""
+    settings = within_context(settings, codec)
+    with ExitStack() as processes:
         if settings.url:
-            endpoints = [connect(settings.url.rstrip("/").removesuffix("/v1"), key=key_from(KEY_VARIABLE))]
+            url = settings.url.rstrip("/").removesuffix("/v1")
+            endpoints = [_endpoint(url, key=key_from(KEY_VARIABLE), concurrency=settings.max_in_flight)]
         else:
-            servers = await _start(dialect, codec, settings, stack.enter_context)
-            endpoints = [connect(server.url, key=server.key, watch=server.watch, use_proxy=False) for server in servers]
+            servers = await start(dialect, codec, resolved(settings), processes.enter_context)
+            endpoints = [endpoint_of(server, settings) for server in servers]
+        async with connected(dialect, codec, settings, endpoints) as engine:
+            yield engine
+
+
+def within_context(settings: EngineSettings, codec: Codec) -> EngineSettings:
+    wanted = min(settings.context_length or codec.context_length, codec.context_length)
+    return settings.model_copy(update={"context_length": wanted})
+
+
+def endpoint_of(server: process.Server, settings: EngineSettings) -> Endpoint:
+    return _endpoint(
+        server.url, key=server.key, concurrency=settings.max_in_flight, watch=server.watch, use_proxy=False
+    )
+
+
+@asynccontextmanager
+async def connected(
+    dialect: type[Dialect], codec: Codec, settings: EngineSettings, endpoints: list[Endpoint]
+) -> AsyncIterator[ServedEngine]:
+    """Checks that each server has this model's weights and the plugin."""
+    wanted = settings.context_length or codec.context_length
+    async with AsyncExitStack() as stack:
         replicas = [dialect(await stack.enter_async_context(endpoint)) for endpoint in endpoints]
         context_length = min(wanted, *[await _greet(replica) for replica in replicas])
         if context_length < wanted:
@@ -157,11 +188,10 @@ async def _greet(replica: Dialect) -> int:
         ) from None
 
 
-async def _start(
+async def start(
     dialect: type[Dialect], codec: Codec, settings: EngineSettings, enter: Callable[[Any], process.Server]
 ) -> list[process.Server]:
-    """One server for each data-parallel replica, all loading at once."""
-    settings = _resolved(settings)
+    """One server for each data-parallel replica, all loading at once. The settings must be `resolved`."""
     if not importlib.util.find_spec(dialect.package):
         raise CaspoError(
             f"{dialect.name} is not installed. Run `pip install '.[{dialect.package}]'` in CASPO's folder, "
@@ -175,7 +205,8 @@ async def _start(
     return servers
 
 
-def _resolved(settings: EngineSettings) -> EngineSettings:
+def resolved(settings: EngineSettings) -> EngineSettings:
+    """With no `auto` left, and with the options checked and in one spelling."""
     from caspo.models.devices import pick_device
 
     options = {name.lstrip("-").replace("-", "_"): value for name, value in settings.options.items()}

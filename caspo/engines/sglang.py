@@ -1,5 +1,6 @@
 """SGLang: how to start it and how to ask it."""
 
+import os
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
@@ -10,18 +11,20 @@ from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
 from caspo.engines.sglang_plugin import COLUMNS, PROBE, WEIGHTS
+from caspo.engines.toolchain import compile_caches, cuda_runtime_environment
 from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
 
 MARGIN = 5  # SGLang refuses a prompt that leaves fewer spare tokens than this, besides one to generate
 MAX_STOPS = 32
+IDLE_SECONDS = 60
 # SGLang turns a lower temperature into top-k 1. One such request makes it sort the vocabulary for the whole batch at
 # every step, which is slow and changes what the others' seeds draw. This cold, only a tie is left to chance.
 COLDEST = 2e-6
 
 
 class SGLang:
-    name, package = "SGLang", "sglang"
+    name, package, sleep_option = "SGLang", "sglang", "enable_memory_saver"
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
@@ -46,8 +49,14 @@ class SGLang:
             "SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN": "1",  # for the margin
             # PyTorch's TCP store would listen on every interface.
             "SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE": (private / "ranks").as_uri(),
+            **compile_caches(SGLANG_CACHE_DIR="sglang", SGLANG_JIT_CACHE_DIR="sglang/jit"),
         }
-        return Launch(["sglang.launch_server"], options | settings.options, environment, "/ready")
+        key_options: tuple[str, ...] = ("api_key",)
+        if settings.options.get(SGLang.sleep_option):
+            key_options += ("admin_api_key",)  # without one, it takes no order to sleep or to load weights
+            options["sleep_on_idle"] = True  # or each replica would spin on a core all through training
+            environment |= _memory_saver_environment()
+        return Launch(["sglang.launch_server"], options | settings.options, environment, "/ready", key_options)
 
     async def greet(self) -> int:
         info = await self.endpoint.call("/server_info", retries=served.FIRST_RETRIES)
@@ -76,6 +85,28 @@ class SGLang:
         if WEIGHTS not in meta or any(len(column) != len(token_ids) for column in columns):
             return None
         return served.Reply(Trace(token_ids, *columns), meta["cached_tokens"], meta[WEIGHTS][0], meta[PROBE][0])
+
+    async def sleep(self) -> None:
+        # Its scheduler is busy for a step after the last reply, and would refuse. Flushing waits for that.
+        await self.endpoint.command(f"/flush_cache?timeout={IDLE_SECONDS}")
+        await self.endpoint.command("/release_memory_occupation", {})
+
+    async def wake(self, folder: Path) -> None:
+        """The cache's memory is taken last, so that loading has room."""
+        await self.endpoint.command("/resume_memory_occupation", {"tags": ["weights"]})
+        await self.endpoint.command("/update_weights_from_disk", {"model_path": str(folder)})
+        await self.endpoint.command("/resume_memory_occupation", {})
+
+
+def _memory_saver_environment() -> dict[str, str]:
+    """SGLang preloads its memory saver, which needs CUDA's runtime before torch has loaded that.
+
+    The saver also refuses expandable segments, which users often turn on for training.
+    """
+    environment = cuda_runtime_environment()
+    for variable in os.environ.keys() & {"PYTORCH_ALLOC_CONF", "PYTORCH_CUDA_ALLOC_CONF"}:
+        environment[variable] = os.environ[variable].replace("expandable_segments:True", "expandable_segments:False")
+    return environment
 
 
 def serve(codec: Codec, settings: EngineSettings) -> AbstractAsyncContextManager[served.ServedEngine]:

@@ -15,7 +15,15 @@ WEIGHTS, PROBE = "caspo_weights", "caspo_probe"
 def register() -> None:
     from sglang.srt.plugins.hook_registry import HookRegistry, HookType
 
-    HookRegistry.register("sglang.srt.model_executor.model_runner.ModelRunner.sample", _sample, HookType.AROUND)
+    runner = "sglang.srt.model_executor.model_runner.ModelRunner"
+    HookRegistry.register(f"{runner}.sample", _sample, HookType.AROUND)
+    HookRegistry.register(f"{runner}.update_model_fields", _after_new_weights, HookType.AFTER)
+
+
+def _after_new_weights(*_: Any, **__: Any) -> None:
+    from caspo.engines.probe import forget_served_models
+
+    forget_served_models()
 
 
 def _sample(sample: Callable[..., Any], runner: Any, output: Any, *args: Any, **kwargs: Any) -> Any:

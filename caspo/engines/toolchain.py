@@ -4,6 +4,8 @@ import os
 from importlib.metadata import distributions
 from pathlib import Path
 
+from caspo.store.cache import cache_root
+
 
 def toolchain_environment(private: Path) -> dict[str, str]:
     """Variables that lead to the ninja and nvcc installed beside CASPO, whether or not its environment is activated.
@@ -21,6 +23,18 @@ def toolchain_environment(private: Path) -> dict[str, str]:
         libraries = [_linkable(toolkit, private / "lib"), *_folders("LIBRARY_PATH"), *_folders("LD_LIBRARY_PATH")]
         variables = {"CUDA_HOME": str(toolkit), "LIBRARY_PATH": os.pathsep.join(map(str, libraries))}
     return variables | {"PATH": os.pathsep.join(map(str, [*programs, *os.get_exec_path()]))}
+
+
+def compile_caches(**folders: str) -> dict[str, str]:
+    """Each variable that is not set leads to its folder in CASPO's cache, which can outlast a container's home."""
+    return {name: str(cache_root() / "compiled" / folder) for name, folder in folders.items() if name not in os.environ}
+
+
+def cuda_runtime_environment() -> dict[str, str]:
+    """Lets the loader find the CUDA runtime of NVIDIA's wheel, which otherwise only torch knows of."""
+    if not (runtime := _installed("nvidia-cuda-runtime", "libcudart.so.13")):
+        return {}
+    return {"LD_LIBRARY_PATH": os.pathsep.join([str(runtime.parent), *_folders("LD_LIBRARY_PATH")])}
 
 
 def named_toolkit() -> str | None:

@@ -8,6 +8,7 @@ from caspo.engines import served
 from caspo.engines.endpoint import Endpoint
 from caspo.engines.process import HOST, Launch
 from caspo.engines.protocol import Request
+from caspo.engines.toolchain import compile_caches
 from caspo.engines.vllm_plugin import ENTROPY_OFFSET, FLAG, LOGPROBS, PROBE_OFFSET, SCORE_OFFSET, WEIGHTS_OFFSET
 from caspo.models.calibration import NO_PROBE
 from caspo.models.codec import Codec
@@ -18,7 +19,7 @@ MAX_STOPS = 4  # vLLM refuses more. Any others still end the completion, which i
 
 
 class VLLM:
-    name, package = "vLLM", "vllm"
+    name, package, sleep_option = "vLLM", "vllm", "enable_sleep_mode"
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
@@ -41,10 +42,15 @@ class VLLM:
             "VLLM_NO_USAGE_STATS": "1",
             "VLLM_RPC_BASE_PATH": str(private),
             "VLLM_USE_RUST_FRONTEND": "0",
+            **compile_caches(VLLM_CACHE_ROOT="vllm", FLASHINFER_WORKSPACE_BASE="vllm", TRITON_CACHE_DIR="vllm/triton"),
         }
         if settings.device == "cpu":
             environment["VLLM_TARGET_DEVICE"] = "cpu"
         command = ["vllm.entrypoints.cli.main", "serve", str(codec.folder.resolve())]
+        if settings.options.get(VLLM.sleep_option):
+            environment["VLLM_SERVER_DEV_MODE"] = "1"  # for the paths that `sleep` and `wake` use
+            options["worker_extension_cls"] = "caspo.engines.vllm_control.Reloading"
+            command += ["--middleware", "caspo.engines.vllm_control.KeyOnEveryPath"]  # options only add to this
         return Launch(command, options | settings.options, environment, "/health")
 
     async def greet(self) -> int:
@@ -86,6 +92,15 @@ class VLLM:
             rows.append((token, entropy - ENTROPY_OFFSET, logprob, runner_up, runner_up_logprob, score - SCORE_OFFSET))
         cached = (answer["usage"].get("prompt_tokens_details") or {}).get("cached_tokens") or 0
         return served.Reply(Trace(*map(list, zip(*rows, strict=True))), cached, weights, probe)
+
+    async def sleep(self) -> None:
+        await self.endpoint.command("/sleep?level=2")  # level 1 would copy the weights to the host
+
+    async def wake(self, folder: Path) -> None:
+        """The cache's memory is taken last, so that loading has room."""
+        await self.endpoint.command("/wake_up?tags=weights")
+        await self.endpoint.command("/collective_rpc", {"method": "caspo_load", "args": [str(folder)]})
+        await self.endpoint.command("/wake_up")
 
 
 def serve(codec: Codec, settings: EngineSettings) -> AbstractAsyncContextManager[served.ServedEngine]:

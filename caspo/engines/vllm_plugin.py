@@ -34,7 +34,7 @@ def register() -> None:
         self.caspo_wanted = np.zeros_like(self.needs_logits_processing)
         # Drafted tokens would go unmeasured. Answering for none makes the client refuse the server at once.
         self.caspo_able = config.speculative_config is None
-        self.caspo_model = config.model_config.model, config.model_config.revision
+        self.caspo_model = config.model_config  # loading other weights changes it in place
 
     def add_measured_request(self: Any, slot: int, params: Any) -> None:
         asked = (params.extra_args or {}).get(FLAG) and params.logprobs == LOGPROBS
@@ -45,10 +45,11 @@ def register() -> None:
         wanted = self.caspo_wanted[batch.idx_mapping_np]
         if not wanted.any():
             return sample(self, logits, batch)
-        probe, probe_mark = served_probe(*self.caspo_model, logits.device)
+        model = self.caspo_model.model, self.caspo_model.revision
+        probe, probe_mark = served_probe(*model, logits.device)
         measured, scores = measure(logits), served_scores(logits, probe)
         output = sample(self, logits, batch)
-        marks = PROBE_OFFSET + probe_mark, WEIGHTS_OFFSET + served_mark(*self.caspo_model)
+        marks = PROBE_OFFSET + probe_mark, WEIGHTS_OFFSET + served_mark(*model)
         _overwrite(output.logprobs_tensors, wanted, measured, scores, output.sampled_token_ids[:, 0], marks)
         return output
 

@@ -11,6 +11,7 @@ from hashlib import blake2b
 from caspo.core.errors import CaspoError
 from caspo.core.records import Finish, Problem, Span, Step, Trace
 from caspo.engines.factory import open_engine
+from caspo.engines.keeping import codec_of
 from caspo.engines.protocol import Completion, Engine, Request
 from caspo.grading import rule_named
 from caspo.grading.problems import is_correct
@@ -19,7 +20,6 @@ from caspo.method.path import Steps
 from caspo.method.steps import split, step_ends
 from caspo.models.calibration import CALIBRATION, Calibration, read_calibration
 from caspo.models.codec import Codec
-from caspo.models.folders import model_folder
 from caspo.models.prompting import prompt_of
 from caspo.recipe.data import DataSettings
 from caspo.recipe.schema import ConfidenceSettings, Recipe
@@ -58,7 +58,7 @@ class Policy:
 @asynccontextmanager
 async def open_policy(model: str, recipe: Recipe, fitted: bool = True) -> AsyncIterator[Policy]:
     """Rounds of training pass `fitted=False`: Algorithm 1 goes by the paper's confidence, in every round alike."""
-    codec = Codec(model_folder(model))
+    codec = codec_of(model)
     async with open_engine(codec, recipe.engine) as engine:
         yield Policy(engine, codec, recipe, read_calibration(codec.folder) if fitted else None)
 

@@ -67,6 +67,7 @@ def evaluate(run: Run) -> None:
             }
             if undone := {reference: job for reference, job in jobs.items() if not job.done()}:
                 work.append((evaluation, shard, undone))
+    work.sort(key=lambda item: -item[0].round.number)  # the best round first, since an engine may still hold it
     for round_, share in groupby(work, key=lambda item: item[0].round):
         run_coroutine(_evaluate(run, round_, list(share)))
     if 0 in run.my_shards:

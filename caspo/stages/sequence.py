@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from caspo.core.errors import CaspoError
+from caspo.engines.keeping import keeping_engines
 from caspo.runs.logs import logged
 from caspo.runs.ownership import claim
 from caspo.runs.run import SHARDED_STAGES, STAGES, Run
@@ -55,9 +56,10 @@ def run_all(run: Run, validation_only: bool = False) -> None:
         claim(run)
         check_models_before_new_work(run)
         try:
-            learn(run)
-            if not validation_only:
-                conclude(run)
+            with keeping_engines():
+                learn(run)
+                if not validation_only:
+                    conclude(run)
         except BaseException as error:
             # A run that was refused before it began, or that had finished under other settings, has not failed.
             if (state := sent(run)).runs and state.status != "FINISHED":
@@ -99,7 +101,8 @@ def run_stage_alone(run: Run, name: str, round_: int | None = None) -> None:
     # `fail` keeps no log, so that the last one still says why the run failed.
     with logged(run, name) if name in STAGES else nullcontext():
         claim(run)
-        run_stage(run, name, round_)
+        with keeping_engines():
+            run_stage(run, name, round_)
 
 
 class _NewWorkError(Exception):

@@ -22,6 +22,12 @@ OPTIONS = yaml.safe_load(Path(__file__).with_name("cpu-options.yaml").read_text(
 KEY = "the-operators-key"
 
 
+def sleeping(settings):
+    """As on a GPU, where that is the default."""
+    options = {"sglang": {"enable_memory_saver": True}, "vllm": {"enable_sleep_mode": True}}.get(KIND, {})
+    return settings.model_copy(update={"options": settings.options | options})
+
+
 class Opened:
     """An engine that stays open between tests, on an event loop of its own."""
 

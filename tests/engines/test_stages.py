@@ -21,7 +21,7 @@ from caspo.recipe.schema import Recipe
 from caspo.runs.run import Run
 from caspo.store.artifacts import Store
 from tests.engines.reference import assert_exact, logprobs_of
-from tests.engines.servers import Opened
+from tests.engines.servers import Opened, sleeping
 from tests.engines.tiny import make_model
 
 
@@ -45,8 +45,8 @@ def stages(folder, *calls, settings):
 
 @pytest.mark.only("sglang")
 def test_the_smoke_recipe_completes_with_sglang_generating(tmp_path, settings):
-    said = caspo(tmp_path, "run", "smoke", settings={"engine": settings.model_dump()})
-    assert said.count("Starting SGLang") >= 3  # one process opens an engine for each stage in turn
+    said = caspo(tmp_path, "run", "smoke", settings={"engine": sleeping(settings).model_dump()})
+    assert said.count("Starting SGLang") == 1 and "Waking SGLang" in said
     run = Run.open(str(tmp_path / "run"))
     summary = json.loads((tmp_path / "run" / "summary.json").read_text())
     assert [each["round"] for each in summary["rounds"]] == [0, 1]

@@ -27,7 +27,7 @@ def make_tokenizer():
 
 
 @torch.no_grad()
-def make_model(folder, context_length=160, script=SCRIPT, nudge=0.0):
+def make_model(folder, context_length=160, script=SCRIPT, nudge=0.0, tied=False):
     tokenizer = make_tokenizer()
 
     def token(text):
@@ -44,11 +44,12 @@ def make_model(folder, context_length=160, script=SCRIPT, nudge=0.0):
         num_key_value_heads=2,
         max_position_embeddings=context_length,
         initializer_range=0.15,
+        tie_word_embeddings=tied,
         bos_token_id=None,
         eos_token_id=token(ENDS["#"]),
     )
     model = LlamaForCausalLM(config)
-    planted = dict(pairwise(script)) | ENDS
+    planted = {} if tied else dict(pairwise(script)) | ENDS
     embedding, head = model.model.embed_tokens.weight, model.lm_head.weight
     # Each planted pair gets a hidden dimension that nothing else writes to, and is never reached by chance.
     constant = len(planted)

@@ -1,4 +1,4 @@
-"""For tests only: a vLLM plugin with plain torch in place of the C++ operators that its CUDA wheel lacks.
+"""For tests only: a vLLM plugin with plain torch in place of the C++ operators that its CUDA wheel lacks, and of sleep.
 
 A cache is [blocks, heads, tokens in a block, head size].
 """
@@ -28,10 +28,23 @@ def attend(*, query, key_cache, value_cache, output, query_start_loc, seq_lens, 
         output[start:end] = mixed.transpose(0, 1)
 
 
+def sleep(worker, level=1):
+    """A CPU worker's own does nothing. This frees nothing either, but loses what a GPU's sleep loses."""
+    assert level == 2
+    for weight in worker.model_runner.get_model().parameters():
+        weight.data.fill_(torch.nan)
+    for cache in worker.model_runner.kv_caches:
+        cache.data.fill_(torch.nan)
+
+
 def register():
     from vllm import _cpu_ops
+    from vllm.platforms.cpu import CpuPlatform
     from vllm.v1.sample.ops import topk_topp_sampler
+    from vllm.v1.worker.cpu_worker import CPUWorker
 
+    CpuPlatform.is_sleep_mode_available = lambda _: True
+    CPUWorker.sleep = sleep
     torch.ops._C.init_cpu_memory_env = lambda *_: None
     _cpu_ops.cpu_attn_get_scheduler_metadata = lambda **_: None
     _cpu_ops.cpu_attn_reshape_and_cache = store

@@ -1,0 +1,172 @@
+"""Keeps engines from one stage to the next, so that a run does not wait for them to start again.
+
+Only one model is on the devices at a time. The others rest: a server sleeps, and the embedded engine is closed.
+"""
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from caspo.core.running import run_coroutine
+from caspo.engines.protocol import Engine
+from caspo.models.calibration import Calibration, read_calibration
+from caspo.models.codec import Codec
+from caspo.models.folders import model_calibration, model_folder
+from caspo.recipe.engine import EngineSettings
+
+if TYPE_CHECKING:
+    from caspo.engines.embedded import EmbeddedEngine
+
+
+def _probe_mark(calibration: Calibration | None) -> int | None:
+    return calibration.mark if calibration else None
+
+
+def contents_of(codec: Codec) -> object:
+    """What an engine reads as it loads a model. A folder can gain a fitted confidence during a run."""
+    return codec.folder, _probe_mark(read_calibration(codec.folder))
+
+
+class KeptEngine(Protocol):
+    """Each stage has an event loop of its own, so nothing that it keeps may belong to one."""
+
+    def open(self, codec: Codec) -> AbstractAsyncContextManager[Engine]:
+        """It answers as an engine that was started for this model would."""
+
+    async def rest(self) -> None:
+        """Frees the devices' memory."""
+
+    def end(self) -> None:
+        """It can still be opened afterwards, and then starts anew."""
+
+
+class KeptEmbedded:
+    """All of its start is the loading of weights, so it is simply made anew for other ones."""
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self._settings = settings
+        self._engine: EmbeddedEngine | None = None
+        self._contents: object = None
+
+    @asynccontextmanager
+    async def open(self, codec: Codec) -> AsyncIterator[Engine]:
+        from caspo.engines.embedded import EmbeddedEngine
+
+        if (contents := contents_of(codec)) != self._contents:
+            self.end()
+        if self._engine:
+            self._engine.start_afresh()  # a cached prefix rounds otherwise, and a resumed run would not have it
+        else:
+            self._engine, self._contents = EmbeddedEngine(codec, self._settings), contents
+        yield self._engine
+
+    async def rest(self) -> None:
+        self.end()
+
+    def end(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine:
+            engine.close()
+
+
+@dataclass
+class _Place:
+    role: str
+    settings: EngineSettings
+    engine: KeptEngine
+    in_use: bool = False
+
+
+class Keep:
+    """An engine for each role and settings that have been asked for."""
+
+    def __init__(self, endings: ExitStack) -> None:
+        self.rests_after_use = False
+        self._endings = endings
+        self._places: list[_Place] = []
+        self._last_model: tuple[str, Calibration | None] | None = None
+        self._last_codec: Codec | None = None
+
+    def codec_of(self, model: str) -> Codec:
+        """Finding a stored model's folder hashes all its weights, which a stage need not do again after the last."""
+        named = model, model_calibration(model)
+        if not self._last_codec or named != self._last_model:
+            self._last_codec, self._last_model = Codec(model_folder(model)), named
+        return self._last_codec
+
+    @property
+    def idle(self) -> list[KeptEngine]:
+        return [place.engine for place in self._places if not place.in_use]
+
+    def _place_for(self, role: str, settings: EngineSettings, make: Callable[[], KeptEngine]) -> _Place:
+        for place in self._places:
+            if (place.role, place.settings) == (role, settings) and not place.in_use:
+                return place
+        place = _Place(role, settings, make())
+        self._endings.callback(place.engine.end)
+        self._places.append(place)
+        return place
+
+    @asynccontextmanager
+    async def open(
+        self, codec: Codec, settings: EngineSettings, role: str, make: Callable[[], KeptEngine]
+    ) -> AsyncIterator[Engine]:
+        place = self._place_for(role, settings, make)
+        place.in_use = True
+        try:
+            await self.make_room()
+            async with place.engine.open(codec) as engine:
+                yield engine
+            if self.rests_after_use:
+                await place.engine.rest()
+        except BaseException:
+            place.engine.end()  # it may be half loaded, or still at work on requests that nobody waits for
+            raise
+        finally:
+            place.in_use = False
+
+    async def make_room(self) -> None:
+        for engine in self.idle:
+            await engine.rest()
+
+
+_keep: ContextVar[Keep | None] = ContextVar("keep", default=None)
+
+
+def current_keep() -> Keep | None:
+    return _keep.get()
+
+
+@contextmanager
+def keeping_engines() -> Iterator[None]:
+    """Within the block, an engine that is closed stays ready for its next use. All end with the block."""
+    with ExitStack() as endings:
+        endings.callback(_keep.reset, _keep.set(Keep(endings)))
+        yield
+
+
+def codec_of(model: str) -> Codec:
+    """With the model's weights in its folder."""
+    keep = current_keep()
+    return keep.codec_of(model) if keep else Codec(model_folder(model))
+
+
+def make_room() -> None:
+    """Call it before loading a model in any other way than `open_engine`, as training does."""
+    if (keep := current_keep()) and keep.idle:
+        run_coroutine(keep.make_room())
+
+
+@contextmanager
+def resting_after_use() -> Iterator[None]:
+    """For work that loads a model by itself once it has closed an engine."""
+    if not (keep := current_keep()):
+        yield
+        return
+    before, keep.rests_after_use = keep.rests_after_use, True
+    try:
+        yield
+    finally:
+        keep.rests_after_use = before
