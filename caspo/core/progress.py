@@ -1,9 +1,8 @@
 """Progress on standard error: a bar on a terminal, and a line now and then in a log."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import timedelta
 from typing import TypeVar
@@ -11,11 +10,14 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from caspo.core.lanes import lane_for, stop_sharing_lanes, task_group
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 LOG_EVERY_SECONDS = 30
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+_display: ContextVar[Progress | None] = ContextVar("display", default=None)
 
 
 @contextmanager
@@ -39,11 +41,9 @@ def say(message: str) -> None:
     note(message)
 
 
-@contextmanager
-def progress(title: str, total: int, quiet: bool = False) -> Iterator[Callable[[], None]]:
-    """Yields a function to call after each unit of work."""
+def _new_bar() -> Progress:
     columns = [TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()]
-    bar = Progress(
+    return Progress(
         *columns,
         TimeElapsedColumn(),
         TimeRemainingColumn(),
@@ -52,7 +52,28 @@ def progress(title: str, total: int, quiet: bool = False) -> Iterator[Callable[[
         redirect_stdout=False,
         speed_estimate_period=600,
     )
-    task = bar.add_task(title, total=total)
+
+
+@contextmanager
+def one_display() -> Iterator[None]:
+    """For pieces of work that overlap. Each has a row while it lasts, and leaves a line."""
+    bar = _new_bar()
+    token = _display.set(bar)
+    try:
+        yield
+    finally:
+        bar.stop()
+        _display.reset(token)
+
+
+@contextmanager
+def progress(title: str, total: int, quiet: bool = False) -> Iterator[Callable[[], None]]:
+    """Yields a function to call after each unit of work."""
+    display = _display.get()
+    bar = display or _new_bar()
+    task = bar.add_task(title, total=total, visible=not quiet)
+    if display:
+        display.start()  # only now, as a download shows a bar of its own
     started = logged = time.monotonic()
     done = 0
 
@@ -66,30 +87,33 @@ def progress(title: str, total: int, quiet: bool = False) -> Iterator[Callable[[
             telling = total / 10 <= done < total  # a batch's first results come after most of its work
             left = timedelta(seconds=round(spent / done * (total - done)))
             estimate = f", ETA {left}" if telling else ""
-            tell = say if bar.disable else note
+            tell = say if bar.disable or (display and done == total) else note
             tell(f"{title}: {done}/{total} in {timedelta(seconds=round(spent))}{estimate}")
 
-    with bar if console.is_terminal and not quiet else nullcontext():
+    with bar if console.is_terminal and not (quiet or display) else nullcontext():
         yield advance
+    bar.remove_task(task)
 
 
 async def map_concurrently(
     work: Callable[[Item], Awaitable[Result]], items: Sequence[Item], limit: int, title: str
 ) -> list[Result]:
-    """Results in order. A new item starts as soon as any ends, which keeps an engine's batch full."""
+    """Results in order. A new item starts as soon as any ends, which keeps an engine's batch full.
+
+    Under `sharing_lanes`, the items queue behind those of earlier calls, and `limit` holds for all of them together.
+    """
     results: dict[int, Result] = {}
-    queue = iter(enumerate(items))
-    with progress(title, len(items), quiet=not title) as advance:
+    lane = lane_for(limit)
 
-        async def worker() -> None:
-            for index, item in queue:
-                results[index] = await work(item)
-                advance()
+    async def work_on(index: int, item: Item, advance: Callable[[], None]) -> None:
+        stop_sharing_lanes()
+        results[index] = await work(item)
+        advance()
 
-        workers = [asyncio.create_task(worker()) for _ in range(min(limit, len(items)))]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for each in workers:  # after one failure, the others must not keep the engine busy
-                each.cancel()
+    with ExitStack() as showing:
+        async with task_group() as group, lane.turn:  # after one failure, the others must not keep the engine busy
+            advance = showing.enter_context(progress(title, len(items), quiet=not title))
+            for index, item in enumerate(items):
+                await lane.places.acquire()
+                group.create_task(work_on(index, item, advance)).add_done_callback(lambda _: lane.places.release())
     return [results[index] for index in range(len(items))]

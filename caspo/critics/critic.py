@@ -65,6 +65,9 @@ class Critic(CriticTraits):
     uses_policy = False  # whether it has the model under training write more
     uses_rollouts = False  # whether `critic.rollouts` decides its result
     keeps_replies = False  # whether its reviews come with what it said
+    confirms = False  # whether its reviews still need `confirm`, for which it puts its own model away
+    # Whether every model that it runs is an engine of the desk's. It is then also given several shards at once.
+    uses_engines_alone = False
     remedy: str | None = None  # for a round in which it could judge hardly any step
 
     def __init__(self, recipe: Recipe) -> None:
@@ -101,6 +104,10 @@ class Critic(CriticTraits):
     async def review(self, desk: Desk, groups: list[Group], title: str) -> Reviews:
         raise NotImplementedError
 
+    async def confirm(self, desk: Desk, groups: list[Group], replies: list[Any], title: str) -> Reviews:
+        """The final reviews, from the solutions and replies that `review` gave."""
+        raise NotImplementedError
+
 
 def critic_of(recipe: Recipe) -> Critic:
     from caspo.critics.text import FunctionCritic  # which is built on this module
@@ -133,7 +140,7 @@ def _outline(groups: list[list[Solution]]) -> list[list[tuple[str, int, int]]]:
     return [[(each.problem_id, each.sample, len(each.steps)) for each in group] for group in groups]
 
 
-async def reviews_by(critic: Critic, desk: Desk, groups: list[Group], title: str) -> Reviews:
+async def labels_by(critic: Critic, desk: Desk, groups: list[Group], title: str) -> Reviews:
     """A user's critic must return what it was given, with labels, since later stages rely on that."""
     if critic.recipe.critic.kind in CRITICS:
         return await critic.review(desk, groups, title)
@@ -147,6 +154,16 @@ async def reviews_by(critic: Critic, desk: Desk, groups: list[Group], title: str
                 if label not in (*get_args(Label), None):
                     raise CaspoError(f"{label!r} is not a label. Give one of: {', '.join(get_args(Label))}.")
     return reviews
+
+
+async def reviews_by(critic: Critic, desk: Desk, groups: list[Group], title: str) -> Reviews:
+    """All of the critic's work on these groups."""
+    reviews = await labels_by(critic, desk, groups, title)
+    if not critic.confirms:
+        return reviews
+    await desk.put_away()
+    labelled = [(problem, solutions) for (problem, _), solutions in zip(groups, reviews.groups, strict=True)]
+    return await critic.confirm(desk, labelled, reviews.replies, title)
 
 
 def description_of(recipe: Recipe, code: Callable[[str], str]) -> str:

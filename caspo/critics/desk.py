@@ -1,8 +1,11 @@
 """What a critic has to work with during one round: the policy, engines whose tokens are counted, and `label`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from caspo.core.blame import blaming
@@ -11,7 +14,7 @@ from caspo.core.records import Problem, Solution
 from caspo.critics.protocol import Labeller, review
 from caspo.engines.factory import open_engine
 from caspo.engines.keeping import codec_of
-from caspo.engines.protocol import CountingEngine, Engine
+from caspo.engines.protocol import Completion, CountingEngine, Engine, Request
 from caspo.inference.policy import Policy, Solver
 from caspo.models.codec import Codec
 from caspo.models.folders import model_folder
@@ -23,6 +26,33 @@ Group = tuple[Problem, list[Solution]]  # all the solutions of one problem
 Resource = TypeVar("Resource")
 
 
+@dataclass
+class TokenCount:
+    tokens: int = 0
+
+
+_count: ContextVar[TokenCount | None] = ContextVar("count", default=None)
+
+
+@contextmanager
+def counting_tokens() -> Iterator[TokenCount]:
+    """Those that a desk's engines generate for this task and the tasks that it starts, and so for one shard."""
+    count = TokenCount()
+    token = _count.set(count)
+    try:
+        yield count
+    finally:
+        _count.reset(token)
+
+
+class _Counted(CountingEngine):
+    async def generate(self, request: Request) -> Completion:
+        completion = await super().generate(request)
+        if count := _count.get():
+            count.tokens += len(completion.trace)
+        return completion
+
+
 class Desk(AsyncExitStack):
     """For the solutions that `model` wrote. Leaving it closes whatever was kept open."""
 
@@ -30,32 +60,36 @@ class Desk(AsyncExitStack):
         super().__init__()
         self.model, self.recipe, self.round = model, recipe, round_
         self.codec = Codec(model_folder(model, weights=False))
-        self._engines: list[CountingEngine] = []
         self._kept: dict[object, Any] = {}
-
-    @property
-    def generated_tokens(self) -> int:
-        return sum(engine.generated_tokens for engine in self._engines)
+        self._opening: dict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @property
     def checks_alternatives(self) -> bool:
         """Whether the pairs depend on the label of an unsure step's alternative."""
         return self.recipe.pairs.drop_correct_alternatives and self.recipe.pairs.rejected == "step"
 
-    async def keep_open(self, opener: Callable[[], AbstractAsyncContextManager[Resource]]) -> Resource:
+    async def keep_open(
+        self, opener: Callable[..., AbstractAsyncContextManager[Resource]], *arguments: Hashable
+    ) -> Resource:
         """Opens it once for all of the round's shards."""
-        if opener not in self._kept:
-            self._kept[opener] = await self.enter_async_context(opener())
-        resource: Resource = self._kept[opener]
+        key = (opener, *arguments)
+        async with self._opening[key]:
+            if key not in self._kept:
+                self._kept[key] = await self.enter_async_context(opener(*arguments))
+        resource: Resource = self._kept[key]
         return resource
+
+    async def put_away(self) -> None:
+        """Closes what was kept open, so that another model can have its devices."""
+        self._kept.clear()
+        await self.aclose()
 
     @asynccontextmanager
     async def open_engine(
         self, codec: Codec, settings: EngineSettings, role: Literal["policy", "judge"] = "policy"
     ) -> AsyncIterator[Engine]:
         async with open_engine(codec, settings, role) as engine:
-            self._engines.append(CountingEngine(engine))
-            yield self._engines[-1]
+            yield _Counted(engine)
 
     @asynccontextmanager
     async def open_policy(self) -> AsyncIterator[Policy]:

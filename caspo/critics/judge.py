@@ -1,24 +1,27 @@
-"""The paper's critic: a second model that sees the reference and checks one step at a time."""
+"""The paper's critic: a second model that sees the reference and gives a verdict on each step."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import Any
 
 from caspo.core.records import Label, Messages, Problem, Solution, Span, text_of
 from caspo.core.thinking import TAG, closed, is_thinking, untagged
-from caspo.critics.corrections import correction_in, finished
+from caspo.critics.corrections import correction_in
+from caspo.critics.judge_record import JudgeRecord, JudgeReply, Subject
 from caspo.critics.protocol import Verdicts
 from caspo.critics.verdicts import verdict_in_text, verdict_in_tokens
 from caspo.engines.protocol import Chat, ChatReply
 from caspo.grading import last_boxed, rule_named
 from caspo.grading.problems import has_false_calculation, is_correct
 from caspo.grading.worked_solutions import worked_solution
-from caspo.inference.policy import Solver, has_ended
+from caspo.inference.policy import has_ended
 from caspo.models.codec import Codec
 from caspo.models.prompting import earlier_messages
 from caspo.recipe.schema import Recipe
+
+__all__ = ["JudgeLabeller", "JudgeReply"]
 
 _ROLE = (
     "You check a student's work on a problem, one step at a time. "
@@ -35,24 +38,9 @@ _CORRECT = (
 )
 _CUE = "Verdict:"
 _VERDICT_TOKENS = 8  # maths models write \boxed{\text{ before the word, whatever they are asked
+STEPS_AT_ONCE = 8  # of one solution
 _NO_ROOM = "the prompt does not fit in the judge's context"
 _CUT_OFF = "it was cut off at critic.judge.max_tokens"
-
-Subject = Literal["step", "alternative", "correction"]
-
-
-@dataclass(frozen=True)
-class JudgeReply:
-    """What the judge said about one step of one solution, and what was made of it."""
-
-    problem_id: str
-    sample: int
-    step: int
-    about: Subject
-    text: str
-    verdict: Label | None = None  # the judge's own, which the graded answer may overrule
-    probability: float | None = None  # of the word that the verdict was read from, where tokens can be seen
-    note: str | None = None  # why the verdict or the correction was not used
 
 
 @dataclass(frozen=True)
@@ -67,22 +55,16 @@ def _quote(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.strip().splitlines())
 
 
-class JudgeLabeller:
+class JudgeLabeller(JudgeRecord):
     """Its corrections are proposals until `confirm` has let the policy finish from them."""
 
     def __init__(self, problem: Problem, chat: Chat, codec: Codec, recipe: Recipe) -> None:
-        self.problem, self.chat, self.codec, self.recipe = problem, chat, codec, recipe
+        super().__init__(problem)
+        self.chat, self.codec, self.recipe = chat, codec, recipe
         self.settings = recipe.critic.judge
         turns = earlier_messages(recipe, problem)
         self._conversation = "\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
         self._asked: dict[tuple[str, ...], asyncio.Task[Any]] = {}
-        self._replies: dict[tuple[int, int, Subject], JudgeReply] = {}
-
-    @property
-    def replies(self) -> list[JudgeReply]:
-        """In the order of the solutions, whichever was answered first."""
-        subjects = get_args(Subject)
-        return sorted(self._replies.values(), key=lambda reply: (reply.sample, reply.step, subjects.index(reply.about)))
 
     def _prompts(self, task: str, earlier: str, step: str) -> Iterator[Messages]:
         """With the worked solution, and then, in case that is too long for the judge, with the answer alone."""
@@ -143,10 +125,6 @@ class JudgeLabeller:
             self._asked[key] = asyncio.create_task(ask(earlier, step))
         return self._asked[key]
 
-    def _keep(self, solution: Solution, index: int, about: Subject, text: str, **details: Any) -> None:
-        reply = JudgeReply(self.problem.id, solution.sample, index, about, text, **details)
-        self._replies[solution.sample, index, about] = reply
-
     def _by_the_grade(self, verdict: Label, solution: Solution, index: int, step: Span) -> Label:
         """On a step that gives the final answer, a verdict that contradicts the grade gives way to it."""
         problem, rule = self.problem, rule_named(self.problem.rule)
@@ -178,9 +156,23 @@ class JudgeLabeller:
         label, _ = await self._judge(solution, index, "alternative", step)
         return label
 
+    async def _ask_ahead(self, solution: Solution, passed: int) -> int:
+        """Asks about several steps after those that have `passed`, and returns how many have then been asked about.
+
+        Verdicts after a wrong step are wasted. So where there must be one, a quarter more are asked than have passed.
+        """
+        width = STEPS_AT_ONCE if solution.correct else min(max(passed // 4, 1), STEPS_AT_ONCE)
+        steps = solution.steps[: passed + width]
+        ahead = range(passed, len(steps))
+        await asyncio.gather(*(self._once(self._opinion, text_of(steps[:index]), steps[index].text) for index in ahead))
+        return len(steps)
+
     async def label(self, solution: Solution) -> Verdicts:
         labels: list[Label] = []
+        asked = 0
         for index, step in enumerate(solution.steps):
+            if index == asked:
+                asked = await self._ask_ahead(solution, index)
             label, verdict = await self._judge(solution, index, "step", Span(step.text, step.token_ids))
             labels.append(label)
             if label == "wrong":
@@ -203,15 +195,3 @@ class JudgeLabeller:
         found = correction_in(reply.text, self.problem, solution, index, self.codec, self.recipe.steps)
         keep(reply.text, note=found if isinstance(found, str) else None)
         return None if isinstance(found, str) else found
-
-    async def confirm(self, solver: Solver, solution: Solution) -> Solution:
-        """The reviewed solution, which keeps its correction only if the policy goes on from it to the right answer."""
-        steps = list(solution.steps)
-        for index, step in enumerate(steps):
-            if step.correction:
-                found = await finished(solver, solution, index, step.correction)
-                steps[index] = replace(step, correction=None if isinstance(found, str) else found)
-                if isinstance(found, str):
-                    proposed = self._replies[solution.sample, index, "correction"]
-                    self._keep(solution, index, "correction", proposed.text, note=found)
-        return replace(solution, steps=steps)

@@ -1,7 +1,9 @@
-"""The judge as a run's critic: it labels a shard, and then the policy checks its corrections."""
+"""The judge as a run's critic: it labels the solutions, and then the policy checks its corrections."""
 
 import asyncio
+import math
 import os
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,6 +13,7 @@ from caspo.core.records import Solution
 from caspo.critics.critic import Critic, OwnModel, Reviews
 from caspo.critics.desk import Desk, Group
 from caspo.critics.judge import JudgeLabeller
+from caspo.critics.judge_record import JudgeRecord, JudgeReply
 from caspo.engines.chat import EngineChat
 from caspo.engines.protocol import Chat
 from caspo.models.codec import Codec
@@ -20,7 +23,7 @@ PROMPT_TOKENS = 160
 
 
 class JudgeCritic(Critic):
-    spends_tokens = uses_policy = keeps_replies = True
+    spends_tokens = uses_policy = keeps_replies = confirms = uses_engines_alone = True
     remedy = "Read its replies, in the critique stage's replies.parquet; try a larger judge or critic.judge.max_tokens"
 
     def check(self) -> None:
@@ -66,24 +69,35 @@ class JudgeCritic(Critic):
             async with desk.open_engine(codec, judge.engine, "judge") as engine:
                 yield EngineChat(engine, codec, judge.chat_template_kwargs)
 
-    async def _confirmed(
-        self, desk: Desk, judged: list[tuple[JudgeLabeller, list[Solution]]], title: str
-    ) -> list[list[Solution]]:
-        async with desk.open_policy() as policy:
-
-            async def confirm(group: tuple[JudgeLabeller, list[Solution]]) -> list[Solution]:
-                judge, solutions = group
-                solver = desk.solver(policy, judge.problem)
-                return await asyncio.gather(*(judge.confirm(solver, solution) for solution in solutions))
-
-            return await map_concurrently(confirm, judged, self.recipe.engine.capacity, f"{title}, corrections")
+    def _problems_at_once(self, groups: list[Group]) -> int:
+        """Enough to keep the judge's batch full, and no more, so that the steps so far stay in its cache."""
+        judge, samples = self.recipe.critic.judge, max((len(solutions) for _, solutions in groups), default=1)
+        return math.ceil(2 * (judge.concurrency if judge.url else judge.engine.capacity) / samples)
 
     async def review(self, desk: Desk, groups: list[Group], title: str) -> Reviews:
-        """The judge is closed before the policy is opened, so that the two need no more GPUs than one."""
-        async with self._open_chat(desk) as chat:
-            judges = {id(group): JudgeLabeller(problem, chat, desk.codec, self.recipe) for problem, group in groups}
-            limit = self.recipe.critic.judge.engine.capacity
-            labelled = await desk.label(groups, lambda _, group: judges[id(group)], limit, title)
-        if any(step.correction for group in labelled for solution in group for step in solution.steps):
-            labelled = await self._confirmed(desk, list(zip(judges.values(), labelled, strict=True)), title)
+        """Its corrections are only proposals."""
+        chat = await desk.keep_open(self._open_chat, desk)
+        if isinstance(chat, EngineChat):
+            chat.engine.start_afresh()
+        judges = {id(group): JudgeLabeller(problem, chat, desk.codec, self.recipe) for problem, group in groups}
+        labelled = await desk.label(groups, lambda _, group: judges[id(group)], self._problems_at_once(groups), title)
         return Reviews(labelled, [reply for judge in judges.values() for reply in judge.replies])
+
+    async def confirm(self, desk: Desk, groups: list[Group], replies: list[JudgeReply], title: str) -> Reviews:
+        """The judge is put away before this, so that it and the policy need no more GPUs than one."""
+        if not any(step.correction for _, solutions in groups for solution in solutions for step in solution.steps):
+            return Reviews([solutions for _, solutions in groups], replies)
+        policy = await desk.keep_open(desk.open_policy)
+        policy.engine.start_afresh()
+        said = defaultdict(list)
+        for reply in replies:
+            said[reply.problem_id, reply.sample].append(reply)
+
+        async def work(group: Group) -> tuple[list[Solution], list[JudgeReply]]:
+            problem, solutions = group
+            record = JudgeRecord(problem, [reply for each in solutions for reply in said[problem.id, each.sample]])
+            solver = desk.solver(policy, problem)
+            return await asyncio.gather(*(record.confirm(solver, each) for each in solutions)), record.replies
+
+        done = await map_concurrently(work, groups, self.recipe.engine.capacity, f"{title}, corrections")
+        return Reviews([solutions for solutions, _ in done], [reply for _, kept in done for reply in kept])

@@ -72,7 +72,7 @@ class VerbatimLabeller:
 
 
 class ReferenceCritic(Critic):
-    from_worked_solutions = True
+    from_worked_solutions = uses_engines_alone = True
     remedy = "It can check only plain calculations that the worked solution has too: set critic.kind=forks"
 
     def description(self, code: Callable[[str], str]) -> str:

@@ -73,7 +73,7 @@ class RolloutLabeller:
 
 
 class RolloutCritic(Critic):
-    spends_tokens = uses_policy = True
+    spends_tokens = uses_policy = uses_engines_alone = True
     remedy = "It seldom reaches the answer: raise critic.rollouts, or use easier problems"
 
     def fingerprint(self) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Answers the test sets: greedily with round 0, and by every strategy with the best round. It decides nothing."""
 
-import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -16,6 +18,7 @@ from caspo.runs.evaluations import Evaluation, evaluations
 from caspo.runs.history import Round, rounds
 from caspo.runs.run import DECODING, Run
 from caspo.stages.base import validate_base
+from caspo.stages.shard_queue import ShardQueue, shard_queue
 from caspo.stages.validate import answering_recipe
 from caspo.store.artifacts import Job
 from caspo.store.manifest import digest_of
@@ -31,16 +34,29 @@ def testing_settings(run: Run, strategy: str, reference: str, calibration: Calib
     return settings
 
 
-async def answer_shard(policy: Policy, problems: list[Problem], jobs: dict[str, Job], title: str) -> None:
-    """`jobs` has one for each strategy, by what the recipe calls it."""
+@dataclass(frozen=True)
+class Shard:
+    """Of one test set."""
+
+    problems: list[Problem]
+    jobs: dict[str, Job]  # one for each strategy, by what the recipe calls it
+    title: str
+
+
+async def _answer_shard(policy: Policy, shard: Shard, queue: ShardQueue) -> None:
     policy.engine.start_afresh()
-    started = time.monotonic()
-    attempts = await attempt_all(policy, problems, list(jobs), title)
+    attempts = await attempt_all(policy, shard.problems, list(shard.jobs), shard.title)
     # Strategies run together to share samples, so the time is divided among them.
-    seconds = (time.monotonic() - started) / len(jobs)
-    for reference, job in jobs.items():
+    seconds = queue.seconds / len(shard.jobs)
+    for reference, job in shard.jobs.items():
         with job.drafting(seconds) as draft:
             draft.write("attempts", attempts[reference])
+
+
+async def answer_shards(policy: Policy, shards: Iterable[Shard]) -> None:
+    async with shard_queue(policy.recipe.engine) as queue:
+        for shard in shards:
+            await queue.add(len(shard.problems), partial(_answer_shard, policy, shard, queue))
 
 
 def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int, calibration: Calibration | None) -> Job:
@@ -50,10 +66,13 @@ def _job(run: Run, evaluation: Evaluation, strategy: str, shard: int, calibratio
 
 
 async def _evaluate(run: Run, round_: Round, work: list[tuple[Evaluation, int, dict[str, Job]]]) -> None:
-    async with open_policy(run.model(round_.number), answering_recipe(run, round_)) as policy:
+    def shards() -> Iterator[Shard]:
         for evaluation, shard, jobs in work:
             problems = run.shard_of(run.problems(f"test-{evaluation.benchmark}"), shard)
-            await answer_shard(policy, problems, jobs, f"{evaluation.path('shard')}-{shard}")
+            yield Shard(problems, jobs, f"{evaluation.path('shard')}-{shard}")
+
+    async with open_policy(run.model(round_.number), answering_recipe(run, round_)) as policy:
+        await answer_shards(policy, shards())
 
 
 def evaluate(run: Run) -> None:

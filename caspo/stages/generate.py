@@ -26,6 +26,7 @@ from caspo.runs.schedule import (
     problems_of_round,
     within_budget,
 )
+from caspo.stages.shard_queue import shard_queue
 from caspo.store.artifacts import Draft, Job
 
 ALTERNATIVES_AT_ONCE = 32  # for one solution. Each waits with a copy of all the tokens before it.
@@ -131,13 +132,19 @@ async def _generate(run: Run, round_: int, start: Round, jobs: dict[int, Job]) -
             work = partial(_sample, policy, round_, _ceiling(run, start))
             limit = math.ceil(2 * recipe.engine.capacity / recipe.generate.samples)
             most_solutions = recipe.generate.samples
-        for shard, job in jobs.items():
-            # A budget leaves out the last problems, so every shard needs its share of the first.
-            share = run.shard_of(problems, shard) if budget is None else problems[shard :: recipe.shards]
-            solve = partial(map_concurrently, work, limit=limit, title=job.path)
+
+        async def write_shard(job: Job, share: list[Problem]) -> None:
             policy.engine.start_afresh()
-            with job.drafting() as draft:
-                _write(run, draft, await within_budget(solve, share, budget, most_solutions * start.solution_tokens))
+            solve = partial(map_concurrently, work, limit=limit, title=job.path)
+            results = await within_budget(solve, share, budget, most_solutions * start.solution_tokens)
+            with job.drafting(queue.seconds) as draft:
+                _write(run, draft, results)
+
+        async with shard_queue(recipe.engine) as queue:
+            for shard, job in jobs.items():
+                # A budget leaves out the last problems, so every shard needs its share of the first.
+                share = run.shard_of(problems, shard) if budget is None else problems[shard :: recipe.shards]
+                await queue.add(len(share), partial(write_shard, job, share))
 
 
 def sampling_settings(run: Run, round_: int) -> dict[str, Any]:

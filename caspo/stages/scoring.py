@@ -20,9 +20,8 @@ from caspo.runs.ownership import check_evaluation_files
 from caspo.runs.run import Run
 from caspo.runs.summary import scores_markdown
 from caspo.runs.trained_on import TRAINED_ON, set_apart, training_problems
-from caspo.stages.evaluate import answer_shard, testing_settings
+from caspo.stages.evaluate import Shard, answer_shards, testing_settings
 from caspo.stages.prepare import HELD_OUT
-from caspo.store.artifacts import Job
 from caspo.store.manifest import FORMAT
 
 TESTS = "tests"
@@ -61,12 +60,12 @@ def _path(benchmark: str, strategy: str) -> str:
     return f"scores/{benchmark}/{strategy}"
 
 
-async def _answer(recipe: Recipe, work: list[tuple[list[Problem], dict[str, Job], str]]) -> None:
+async def _answer(recipe: Recipe, shards: list[Shard]) -> None:
     async with open_policy(recipe.model, recipe) as policy:
-        for problems, jobs, title in work:
-            for reference in jobs:
+        for shard in shards:
+            for reference in shard.jobs:
                 require_bound(policy, reference)
-            await answer_shard(policy, problems, jobs, title)
+        await answer_shards(policy, shards)
 
 
 def answer_tests(run: Run) -> None:
@@ -82,7 +81,7 @@ def answer_tests(run: Run) -> None:
                 for strategy, reference in strategies.items()
             }
             if undone := {reference: job for reference, job in jobs.items() if not job.done()}:
-                work.append((run.shard_of(problems, shard), undone, f"{benchmark}/shard-{shard}"))
+                work.append(Shard(run.shard_of(problems, shard), undone, f"{benchmark}/shard-{shard}"))
     if work:
         run_coroutine(_answer(run.recipe, work))
 

@@ -155,6 +155,40 @@ def test_a_right_solution_is_trained_against_only_for_a_false_calculation(tiny_c
     assert (steps[0].label, bool(steps[0].correction)) == ("wrong", corrected)
 
 
+class SlowJudge(ScriptedJudge):
+    """Records how many questions were open as it took each."""
+
+    def __init__(self):
+        super().__init__()
+        self.open, self.crowds = 0, []
+
+    async def reply(self, messages, max_tokens):
+        self.open += 1
+        self.crowds.append(self.open)
+        await asyncio.sleep(0)
+        self.open -= 1
+        return await super().reply(messages, max_tokens)
+
+
+def test_a_right_solutions_steps_are_judged_eight_at_a_time(tiny_codec):
+    judge = SlowJudge()
+    steps, _ = judged(tiny_codec, judge, "".join(f"I think {n}.\n" for n in range(19)) + "\\boxed{7}")
+    assert labels(steps) == ["correct"] * 20
+    assert judge.crowds == [*range(1, 9), *range(1, 9), *range(1, 5)]
+
+
+@pytest.mark.parametrize("passed", [0, 3, 7, 8, 21, 40, 47])
+def test_asking_ahead_changes_no_label_and_wastes_at_most_a_quarter(tiny_codec, passed):
+    judge, lines = SlowJudge(), [f"I think {n}." for n in range(60)]
+    lines[passed] = "So 99."
+    steps, replies = judged(tiny_codec, judge, "\n".join([*lines, "\\boxed{8}"]))
+    assert labels(steps) == ["correct"] * passed + ["wrong"] + [None] * (60 - passed)
+    assert max(reply.step for reply in replies) == passed
+    verdicts = sum("should have written" not in prompt for prompt in judge.prompts)
+    assert passed < verdicts <= 1.25 * (passed + 1)
+    assert (max(judge.crowds) > 1) == (passed >= 8)
+
+
 class JudgeEngine:
     """Reasons in a sentence, gives its verdict after the cue, and corrects a 99 usefully and a 98 not."""
 
@@ -162,6 +196,9 @@ class JudgeEngine:
 
     def __init__(self, codec):
         self.codec, self.generated = codec, 0
+
+    def start_afresh(self):
+        pass
 
     async def generate(self, request):
         asked = self.codec.decode(request.prompt_ids).partition("New step:")[2]
@@ -176,29 +213,64 @@ class JudgeEngine:
         return Completion(Trace(ids, *([value] * len(ids) for value in (0.1, -0.1, 5, -3.0))), "end")
 
 
-def test_the_stage_opens_the_judge_and_then_the_policy_and_keeps_replies_tails_and_the_count_of_tokens(
-    tiny_model, tiny_codec, tmp_path, monkeypatch
-):
+@pytest.fixture
+def stage(tiny_model, tiny_codec, tmp_path, monkeypatch):
+    """Makes a run whose every shard has two flawed solutions. Returns it, its engines, and their comings and goings."""
     solver = scripted_solver(tiny_codec, {"3 + 3 = 6\n6 + 1 = 7\n\\boxed{7}": 1, "3 + 3 = 6\n6 + 2 = 8\n\\boxed{8}": 1})
     engines, events = {"policy": solver.policy.engine, "judge": JudgeEngine(tiny_codec)}, []
+    engines["policy"].start_afresh = lambda: None
 
     @asynccontextmanager
     async def open_engine(codec, settings, role="policy"):
         events.append(f"open {role}")
+        await asyncio.sleep(0)
         yield engines[role]
         events.append(f"close {role}")
 
+    def make(*overrides):
+        settings = ["steps.delimiter=line", "pairs.tails=true", "critic.kind=judge", f"critic.judge.model={tiny_model}"]
+        run = Run(build_recipe({"model": str(tiny_model)}, [*settings, *overrides], "test"), Store(str(tmp_path)))
+        with run.store.job("prepare", {}).drafting() as draft:
+            draft.write("train", [PROBLEM])
+        with run.store.job("round-0/validate", {}).drafting() as draft:
+            draft.stats = {"accepted": True}
+        solutions = [solution_of(solver, text) for text in (FLAWED, FLAWED.replace("99", "98"))]
+        for shard in run.my_shards:
+            with run.store.job(f"round-1/generate/shard-{shard}", {}).drafting() as draft:
+                draft.write("solutions", [replace(each, sample=n) for n, each in enumerate(solutions)])
+                draft.stats = {"solutions": 2}
+        return run, engines, events
+
     monkeypatch.setattr(desk, "open_engine", open_engine)
-    settings = ["steps.delimiter=line", "pairs.tails=true", "critic.kind=judge", f"critic.judge.model={tiny_model}"]
-    run = Run(build_recipe({"model": str(tiny_model)}, settings, "test"), Store(str(tmp_path)))
-    with run.store.job("prepare", {}).drafting() as draft:
-        draft.write("train", [PROBLEM])
-    with run.store.job("round-0/validate", {}).drafting() as draft:
-        draft.stats = {"accepted": True}
-    with run.store.job("round-1/generate/shard-0", {}).drafting() as draft:
-        texts = [FLAWED, FLAWED.replace("99", "98")]
-        draft.write("solutions", [replace(solution_of(solver, text), sample=n) for n, text in enumerate(texts)])
-        draft.stats = {"solutions": 2}
+    return make
+
+
+@pytest.mark.parametrize("kind", ["transformers", "vllm"])  # on a server the shards overlap
+def test_the_judge_starts_once_for_all_shards_and_each_counts_its_own_tokens(stage, kind):
+    run, engines, events = stage("shards=3", f"engine.kind={kind}", f"critic.judge.engine.kind={kind}")
+    critique(run, 1)
+    assert events == ["open judge", "close judge", "open policy", "close policy"]
+    tokens = engines["judge"].generated + engines["policy"].generated
+    assert [shard.stats["generated_tokens"] for shard in run.shards("round-1/critique")] == [tokens / 3] * 3
+    assert not run.store.backend.keys("checkpoints")
+
+
+def test_the_judges_work_outlasts_a_failure_of_the_policy(stage, monkeypatch):
+    run, engines, events = stage("shards=2")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(engines["policy"], "generate", lambda _: 1 / 0)
+        critique(run, 1)
+    events.clear()
+    critique(run, 1)
+    assert events == ["open policy", "close policy"]
+    tokens = engines["judge"].generated + engines["policy"].generated
+    assert sum(shard.stats["generated_tokens"] for shard in run.shards("round-1/critique")) == tokens
+
+
+def test_the_stage_opens_the_judge_and_then_the_policy_and_keeps_replies_tails_and_the_count_of_tokens(
+    stage, tiny_codec
+):
+    run, engines, events = stage()
     critique(run, 1)
     pair(run, 1)
 
