@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from caspo.core.running import run_coroutine
@@ -20,13 +22,10 @@ if TYPE_CHECKING:
     from caspo.engines.embedded import EmbeddedEngine
 
 
-def _probe_mark(calibration: Calibration | None) -> int | None:
-    return calibration.mark if calibration else None
-
-
 def contents_of(codec: Codec) -> object:
     """What an engine reads as it loads a model. A folder can gain a fitted confidence during a run."""
-    return codec.folder, _probe_mark(read_calibration(codec.folder))
+    calibration = read_calibration(codec.folder)
+    return codec.folder, calibration and calibration.mark
 
 
 class KeptEngine(Protocol):
@@ -79,6 +78,17 @@ class _Place:
     in_use: bool = False
 
 
+@dataclass
+class _Fetched:
+    model: str
+    calibration: Calibration | None  # with another, a model on S3 gets another folder
+    folder: Path
+
+    @cached_property
+    def codec(self) -> Codec:
+        return Codec(self.folder)
+
+
 class Keep:
     """An engine for each role and settings that have been asked for."""
 
@@ -86,15 +96,14 @@ class Keep:
         self.rests_after_use = False
         self._endings = endings
         self._places: list[_Place] = []
-        self._last_model: tuple[str, Calibration | None] | None = None
-        self._last_codec: Codec | None = None
+        self._last: _Fetched | None = None
 
-    def codec_of(self, model: str) -> Codec:
+    def fetched(self, model: str) -> _Fetched:
         """Finding a stored model's folder hashes all its weights, which a stage need not do again after the last."""
-        named = model, model_calibration(model)
-        if not self._last_codec or named != self._last_model:
-            self._last_codec, self._last_model = Codec(model_folder(model)), named
-        return self._last_codec
+        calibration, last = model_calibration(model), self._last
+        if not (last and (last.model, last.calibration) == (model, calibration) and last.folder.is_dir()):
+            last = self._last = _Fetched(model, calibration, model_folder(model))
+        return last
 
     @property
     def idle(self) -> list[KeptEngine]:
@@ -147,10 +156,15 @@ def keeping_engines() -> Iterator[None]:
         yield
 
 
-def codec_of(model: str) -> Codec:
-    """With the model's weights in its folder."""
+def folder_of(model: str) -> Path:
+    """With its weights."""
     keep = current_keep()
-    return keep.codec_of(model) if keep else Codec(model_folder(model))
+    return keep.fetched(model).folder if keep else model_folder(model)
+
+
+def codec_of(model: str) -> Codec:
+    keep = current_keep()
+    return keep.fetched(model).codec if keep else Codec(model_folder(model))
 
 
 def make_room() -> None:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 from caspo.core.errors import require_package
 from caspo.core.records import Pair
 from caspo.core.seeds import derive_seed
-from caspo.engines.keeping import make_room
+from caspo.engines.keeping import folder_of, make_room
 from caspo.method.pairs import at_the_fork
-from caspo.models.folders import model_folder
 from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
 from caspo.runs.history import ended_before, start_of
@@ -96,7 +95,7 @@ def train(run: Run, round_: int) -> None:
     job = _job(run, round_)
     if not job.done():
         require_package("trl" if run.recipe.online else "torch", extra="train")
-        start = model_folder(run.model(start_of(run, round_).number))
+        start = folder_of(run.model(start_of(run, round_).number))
         make_room()
         on_ranks(run.recipe.train, _fit, run.recipe, run.uri, round_, start, finished=job.done)
     if is_first_node(run.recipe.train):

@@ -25,11 +25,11 @@ def requests_for(codec):
     return [Request(codec.encode(f"{n} and so on " * 12)[:140], 4, temperature=n, seed=7) for n in (0, 1)]
 
 
-def answers(codec, settings):
+def answers(codec, settings, role="policy"):
     """On an event loop of its own, as in a stage."""
 
     async def stage():
-        async with open_engine(codec, settings) as engine:
+        async with open_engine(codec, settings, role) as engine:
             return [await engine.generate(request) for request in requests_for(codec)]
 
     completions = asyncio.run(stage())
@@ -63,6 +63,16 @@ def kept():
     ours = call.processes()
     call(stack.close)
     assert not running(ours)
+
+
+@SERVED
+def test_on_a_cpu_where_sleep_frees_nothing_it_is_ended_to_make_room(models, settings):
+    before = descendants()
+    with keeping_engines():
+        answers(models[0], settings)
+        ours = running(descendants() - before)
+        make_room()
+        assert ours and not running(ours)
 
 
 def test_after_each_change_of_weights_it_answers_as_a_fresh_engine(kept, models, settings):
@@ -118,10 +128,10 @@ def test_one_that_dies_in_its_sleep_is_started_anew(kept, models, settings, capl
 
 
 @SERVED
-def test_on_a_cpu_where_sleep_frees_nothing_it_is_ended_to_make_room(models, settings):
-    before = descendants()
-    with keeping_engines():
-        answers(models[0], settings)
-        ours = running(descendants() - before)
-        make_room()
-        assert ours and not running(ours)
+def test_a_judge_and_the_policy_take_turns_and_neither_starts_again(kept, models, settings):
+    kept(answers, models[0], sleeping(settings))
+    kept.said.clear()
+    for _ in range(2):
+        kept(answers, models[1], sleeping(settings), "judge")
+        kept(answers, models[0], sleeping(settings))
+    assert [line.split()[0] for line in kept.said] == ["Starting", "Waking", "Waking", "Waking"]

@@ -8,6 +8,7 @@ import sys
 import pytest
 import torch
 
+from benchmarks.bench.pretrain import prepared
 from caspo.calibration.exploring import explore
 from caspo.cli.training import stage
 from caspo.core.records import Pair, Problem, Solution
@@ -57,6 +58,34 @@ def test_the_smoke_recipe_completes_with_sglang_generating(tmp_path, settings):
     for index, step in enumerate(solution.steps):
         logprobs = logprobs_of(model_folder(run.model(0)), solution.prefix_ids(index), step.token_ids)
         assert step.entropy == pytest.approx((-logprobs.exp() * logprobs).sum(-1).mean().item(), abs=1e-3)
+
+
+@pytest.mark.only("sglang")
+def test_a_whole_default_run_starts_its_server_once(tmp_path, settings):
+    """Nothing about the method is set. The warm-up gives round 0 a folder, so that even it would be calibrated."""
+    task = prepared("sorting")
+    rows = [json.loads(line) for line in (task / "train.jsonl").read_text().splitlines()[:200]]
+    solved = [row | {"solution": f"\\boxed{{{row['answer']}}}"} for row in rows]
+    (tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, solved)))
+    recipe = {
+        "model": str(task / "model"),
+        "prompt": "{question}",
+        "rounds": 2,
+        "shards": 2,
+        "data": {"train": "train.jsonl", "per_round": 12, "validation_size": 16, "held_out_size": 4},
+        "sft": {"problems": 1, "learning_rate": 1e-9},
+        "generate": {"max_tokens": 64},
+        "train": {"learning_rate": 1e-6},
+        "calibrate": {"problems": 72, "paths": 2},
+        "evaluate": {"max_tokens": 64, "strategies": ["greedy"]},
+        "tracking": {"enabled": False},
+        "engine": sleeping(settings).model_dump() | {"max_in_flight": 32},
+    }
+    (tmp_path / "default.yaml").write_text(json.dumps(recipe))
+    said = caspo(tmp_path, "run", "default.yaml", settings={})
+    assert said.count("Starting SGLang") == 1
+    summary = json.loads((tmp_path / "run" / "summary.json").read_text())
+    assert len(summary["rounds"]) == 3 and summary["results"][-1]["fitted"]
 
 
 @pytest.mark.only("vllm")
