@@ -11,11 +11,12 @@ waiting for their work is given apart, since it includes their own overhead.
 
 import json
 import signal
+import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from types import FrameType
 from typing import Any
@@ -30,7 +31,11 @@ A_PASS = {
     "torch.autograd.graph._engine_run_backward",
     *(f"caspo.engines.embedded.runner.Runner.{name}" for name in ("prefill", "decode", "logits")),
 }
-LOADING = {"caspo.engines.embedded.engine.EmbeddedEngine.__init__", "caspo.training.scoring.scorer_for"}
+OUTSIDE_WHATEVER_THEY_CALL = {
+    "caspo.engines.embedded.engine.EmbeddedEngine.__init__",
+    "caspo.training.scoring.scorer_for",
+    "caspo.calibration.fitting.fit_confidence",
+}
 QUICK = [
     *("rounds=2", "sft.problems=16", "calibrate.problems=12"),
     *("data.per_round=24", "data.validation_size=12", "data.held_out_size=12"),
@@ -53,8 +58,8 @@ class Profile:
     def _activity(self, stack: list[str]) -> str:
         if any(name.endswith("._find_and_load") for name in stack):
             return IMPORTS
-        if loading := LOADING.intersection(stack):
-            return loading.pop()
+        if outside := OUTSIDE_WHATEVER_THEY_CALL.intersection(stack):
+            return outside.pop()
         if A_PASS.intersection(stack):
             return PASSES
         if self.under_way["requests"] or "caspo.training.launch._supervise" in stack:
@@ -103,7 +108,7 @@ class Profile:
 def profiled_run(recipe: str, overrides: list[str]) -> tuple[Profile, int]:
     """Also returns the recipe's rounds."""
     profile = Profile()
-    with profile.looking(), tempfile.TemporaryDirectory() as folder:
+    with profile.looking(), tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
         import caspo
         from caspo.engines import served
         from caspo.engines.embedded import EmbeddedEngine
