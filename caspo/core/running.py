@@ -94,7 +94,14 @@ class LoopThread:
 def run_coroutine(work: Coroutine[Any, Any, Result]) -> Result:
     """As `asyncio.run`, which cannot be called while a loop is running."""
     if not _in_a_loop():
-        return asyncio.run(work)
+        results: list[Result] = []
+
+        async def keep_result() -> None:
+            """As `asyncio.run` ends it takes the `repr` of its task, which for a result with tensors takes seconds."""
+            results.append(await work)
+
+        asyncio.run(keep_result())
+        return results[0]
     loop = LoopThread()
     try:
         return loop.run(work)

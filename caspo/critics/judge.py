@@ -40,6 +40,7 @@ _CUE = "Verdict:"
 _VERDICT_TOKENS = 8  # maths models write \boxed{\text{ before the word, whatever they are asked
 STEPS_AT_ONCE = 8  # of one solution
 _NO_ROOM = "the prompt does not fit in the judge's context"
+_TOO_MANY = "the steps before it are as many as critic.judge.max_steps allows"
 _CUT_OFF = "it was cut off at critic.judge.max_tokens"
 
 
@@ -162,7 +163,7 @@ class JudgeLabeller(JudgeRecord):
         Verdicts after a wrong step are wasted. So where there must be one, a quarter more are asked than have passed.
         """
         width = STEPS_AT_ONCE if solution.correct else min(max(passed // 4, 1), STEPS_AT_ONCE)
-        steps = solution.steps[: passed + width]
+        steps = solution.steps[: min(passed + width, self.settings.max_steps)]
         ahead = range(passed, len(steps))
         await asyncio.gather(*(self._once(self._opinion, text_of(steps[:index]), steps[index].text) for index in ahead))
         return len(steps)
@@ -171,6 +172,9 @@ class JudgeLabeller(JudgeRecord):
         labels: list[Label] = []
         asked = 0
         for index, step in enumerate(solution.steps):
+            if index == self.settings.max_steps:
+                self._keep(solution, index, "step", "", verdict="unknown", note=_TOO_MANY)
+                return Verdicts([*labels, "unknown"])
             if index == asked:
                 asked = await self._ask_ahead(solution, index)
             label, verdict = await self._judge(solution, index, "step", Span(step.text, step.token_ids))

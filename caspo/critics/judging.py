@@ -33,7 +33,7 @@ class JudgeCritic(Critic):
             codec.check_options(judge.chat_template_kwargs, "critic.judge.chat_template_kwargs")
 
     def fingerprint(self) -> dict[str, Any]:
-        keys = ["model", "max_tokens", "engine.dtype", "engine.context_length", "chat_template_kwargs"]
+        keys = ["model", "max_tokens", "max_steps", "engine.dtype", "engine.context_length", "chat_template_kwargs"]
         if not self.recipe.critic.judge.reasoning:  # a stage that does not name this had a judge that reasons
             keys.append("reasoning")
         return self.recipe.values(*(f"critic.judge.{key}" for key in keys))

@@ -1,5 +1,6 @@
 """Runs strategies over problems, and sums their attempts up as the RESULT of summary.json."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,7 +46,7 @@ async def attempt_all(
         if len(solver.prompt_ids) >= context:
             overlong.append(f"{problem.id} ({len(solver.prompt_ids)} tokens)")
             return [Attempt(problem.id, None, 0.0, 0, [_NEVER_BEGUN], 0, 0.0, [False]) for _ in strategies]
-        return [await scored_attempt(solver, strategy) for strategy in strategies]
+        return await asyncio.gather(*(scored_attempt(solver.counting_apart(), strategy) for strategy in strategies))
 
     rows = await map_concurrently(work, problems, policy.recipe.engine.capacity, title)
     if overlong:

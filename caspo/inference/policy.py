@@ -95,6 +95,12 @@ class Solver:
         other.opened = opened
         return other
 
+    def counting_apart(self) -> "Solver":
+        """It shares this one's requests and has a count of its own, so that strategies can run at the same time."""
+        other = copy(self)
+        other.generated_tokens = 0
+        return other
+
     def pieces(self, token_ids: list[int], start: int = 0) -> list[str]:
         return self.codec.pieces(token_ids, start, self.opened)
 

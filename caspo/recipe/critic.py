@@ -33,6 +33,7 @@ class JudgeSettings(Settings):
     concurrency: PositiveInt = 16
     retries: NonNegativeInt = 8
     max_tokens: PositiveInt = 256  # for its reasoning about one step, and for a correction
+    max_steps: PositiveInt = optional(100)  # of one solution; any later ones get no verdict
     reasoning: bool = True  # false asks for the verdict at once
     chat_template_kwargs: TemplateOptions = optional({})
 

@@ -40,7 +40,7 @@ def _size(entry: Path) -> int:
     for folder, _, names in os.walk(entry):
         for name in names:
             with suppress(FileNotFoundError):  # another process has just finished downloading it
-                total += Path(folder, name).stat().st_size
+                total += Path(folder, name).lstat().st_size
     return total
 
 

@@ -1,11 +1,12 @@
 """A store under an s3:// prefix, on any S3-compatible endpoint."""
 
+import os
 import shutil
 import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
@@ -42,6 +43,15 @@ def local_cache() -> Cache:
 
 def _has_hash(path: Path, expected: str) -> bool:
     return path.is_file() and file_hash(path) == expected
+
+
+def _link(names: Iterable[str], source: Path, folder: Path) -> None:
+    """By relative paths, since machines may mount one cache at different places."""
+    for name in names:
+        if not (link := folder / name).is_symlink():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(os.path.relpath(source / name, link.parent))
 
 
 class S3Backend:
@@ -167,9 +177,15 @@ class S3Backend:
         listing = self._listing(prefix) if unhashed else {}
         # A folder that has changed gets a new entry, so old and new weights never lie side by side.
         versions = {name: [listing[name]["ETag"], listing[name]["Size"]] for name in unhashed if name in listing}
+        # The manifest's files cannot change, so one copy serves whatever comes to lie beside them.
+        fixed = {name: expected for name, expected in hashes.items() if expected and versions}
+        shared = self._fill(prefix, fixed) if fixed else None
+        hashes = {name: expected for name, expected in hashes.items() if name not in fixed}
         cache = local_cache()
         with cache.filling([self._s3.endpoint, self.uri(prefix), versions]) as entry:
             folder, partials = entry / "files", entry / "partial"
+            if shared:
+                _link(fixed, shared, folder)
             notes = {name: entry / f"{digest_of(name)}.sha256" for name in unhashed}
             expected = hashes | {name: note.read_text() for name, note in notes.items() if note.exists()}
             with ThreadPoolExecutor() as pool:

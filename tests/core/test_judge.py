@@ -189,6 +189,13 @@ def test_asking_ahead_changes_no_label_and_wastes_at_most_a_quarter(tiny_codec, 
     assert (max(judge.crowds) > 1) == (passed >= 8)
 
 
+def test_a_solution_that_goes_on_and_on_is_judged_up_to_a_cap(tiny_codec):
+    judge, text = SlowJudge(), "".join(f"I think {n}.\n" for n in range(19)) + "\\boxed{7}"
+    steps, replies = judged(tiny_codec, judge, text, "critic.judge.max_steps=10")
+    assert labels(steps) == ["correct"] * 10 + ["unknown"] + [None] * 9 and len(judge.prompts) == 10
+    assert "critic.judge.max_steps" in replies[-1].note
+
+
 class JudgeEngine:
     """Reasons in a sentence, gives its verdict after the cue, and corrects a 99 usefully and a 98 not."""
 
@@ -284,6 +291,7 @@ def test_the_stage_opens_the_judge_and_then_the_policy_and_keeps_replies_tails_a
     assert (made.chosen_text, tiny_codec.decode(made.tail_ids)) == ("6 + 1 = 7\n", "\\boxed{7}")
     # A stage that was stored before there was such a setting has the same fingerprint.
     assert "critic.judge.reasoning" not in shard.manifest.settings
+    assert "critic.judge.max_steps" not in shard.manifest.settings
     at_once = build_recipe(run.recipe.model_dump(mode="json"), ["critic.judge.reasoning=false"], "test")
     with pytest.raises(CaspoError, match=r"critic\.judge\.reasoning"):
         critique(replace(run, recipe=at_once), 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from caspo.core.records import Attempt, Branch, Problem
-from caspo.evaluation.results import summarise
+from caspo.evaluation.results import attempt_all, summarise
 from caspo.inference.attempts import scored_attempt
 from caspo.inference.strategies.single import COT_OPENING, DIPT_REQUEST
 from caspo.method.voting import chance_that_leader_is_ahead
@@ -222,3 +222,29 @@ def test_cat_finds_the_same_steps_as_the_splitter_with_blank_lines_and_display_m
     steps = ["# Plan\n\nOne\ntwo\n\n", "$$\nx\n\ny\n$$\n \n", f"{RIGHT}\n\n"]
     found = run(scripted_solver(tiny_codec, {"".join(steps): 1}, "steps.delimiter=blank-line"), "cat")
     assert [step.text for step in found.steps] == steps
+
+
+def test_a_problems_strategies_run_together_and_count_their_own_tokens(tiny_codec):
+    solutions, strategies = (
+        {"3 + 4 = 7\n\\boxed{7}": 2, "3 + 4 = 8\n\\boxed{8}": 1},
+        ["greedy", "self-consistency", "cat"],
+    )
+
+    def attempts(names):
+        solver = scripted_solver(tiny_codec, solutions)
+        generate, crowd, crowds = solver.policy.engine.generate, [], []
+
+        async def slowly(request):
+            crowd.append(request)
+            crowds.append({each.temperature for each in crowd})
+            await asyncio.sleep(0.001)
+            crowd.remove(request)
+            return await generate(request)
+
+        solver.policy.engine.generate = slowly
+        return asyncio.run(attempt_all(solver.policy, [solver.problem], names, "")), crowds
+
+    together, crowds = attempts(strategies)
+    alone = [attempts([name]) for name in strategies]
+    assert together == {name: made[name] for name, (made, _) in zip(strategies, alone, strict=True)}
+    assert {0, 0.7} in crowds

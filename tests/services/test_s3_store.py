@@ -1,4 +1,5 @@
 import random
+import shutil
 import socket
 import subprocess
 import sys
@@ -123,6 +124,19 @@ def test_a_damaged_copy_is_downloaded_again(location):
     for fetch in (artifact.fetch, lambda: open_backend(artifact.uri).fetch("", {"a": ""})):
         (fetch() / "a").write_bytes(b"wrong")
         assert contents(fetch()) == {"a": b"right"}
+
+
+def test_weights_are_downloaded_once_whatever_comes_to_lie_beside_them(location, s3_relay):
+    artifact = publish(location, {"weights": b"heavy"})
+    folders = [artifact.fetch(beside=["note"])]
+    for note in (b"first", b"second"):
+        artifact.backend.write(f"{artifact.prefix}/note", note)
+        folders.append(artifact.fetch(beside=["note"]))
+    assert [contents(folder).get("note") for folder in folders] == [None, b"first", b"second"]
+    assert {contents(folder)["weights"] for folder in folders} == {b"heavy"}
+    assert sum(method == "GET" and path.endswith("/weights") for method, path in s3_relay.requests) == 1
+    shutil.rmtree(folders[0].parent)  # as when the cache makes room
+    assert contents(artifact.fetch(beside=["note"])) == {"weights": b"heavy", "note": b"second"}
 
 
 def test_processes_share_one_download(location, s3_relay):
