@@ -45,7 +45,7 @@ def test_entropy_of_generated_and_of_given_text_matches_float64_on_a_real_model(
 def test_results_are_the_same_when_memory_forces_sequences_out(tiny_codec, monkeypatch):
     requests = mixed_requests(16, longest=120)
     roomy = generate(tiny_codec, requests)
-    monkeypatch.setattr(engine, "HOST_TABLE_BYTES", 200 * 512)
+    monkeypatch.setattr(engine, "host_memory", lambda model: 200 * 512)
     assert [each.trace.token_ids for each in generate(tiny_codec, requests)] == [each.trace.token_ids for each in roomy]
 
 
@@ -62,7 +62,7 @@ def work(monkeypatch):
     monkeypatch.setattr(
         Runner,
         "decode",
-        lambda self, tokens, places: seen["decode"].append(len(tokens)) or decode(self, tokens, places),
+        lambda self, tokens, *rest: seen["decode"].append(len(tokens)) or decode(self, tokens, *rest),
     )
     return seen
 
@@ -143,7 +143,7 @@ def test_on_the_general_path_prompts_of_different_lengths_catch_up_and_share_pas
     assert tokens_of(generate(recurrent_codec, requests)) == tokens_of(alone)
     assert rows[-16:] == [4] * 16
     rows.clear()
-    monkeypatch.setattr(engine, "HOST_TABLE_BYTES", 12_000)
+    monkeypatch.setattr(engine, "host_memory", lambda model: 24_000)
     assert tokens_of(generate(recurrent_codec, requests)) == tokens_of(alone)
     assert max(rows) > 1 == rows[-1]
 

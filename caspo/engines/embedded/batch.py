@@ -18,6 +18,7 @@ from caspo.engines.protocol import Request
 from caspo.models.codec import Codec
 
 PREFILL_TOKENS = 2048  # per forward pass
+HOST_LOGITS_AT_ONCE = 400_000  # a CPU keeps so many in its cache through all the passes that draw and measure
 
 
 @dataclass(eq=False)
@@ -90,6 +91,12 @@ class Batch(ABC):
 
     def _extend(self, running: list[Sequence], logits: Tensor) -> None:
         """Gives each sequence a token, from its row of the logits."""
+        fitting_a_probe = self.probe is not None and self.probe.dim() > 1  # each block would read the whole basis
+        size = max(HOST_LOGITS_AT_ONCE // logits.shape[1], 1) if logits.is_cpu and not fitting_a_probe else len(running)
+        for first in range(0, len(running), size):
+            self._extend_block(running[first : first + size], logits[first : first + size].float())
+
+    def _extend_block(self, running: list[Sequence], logits: Tensor) -> None:
         chosen = draw(logits, [each.request for each in running], [each.random.random() for each in running])
         drawn = traces_of(logits, chosen, self.probe)
         for index, sequence in enumerate(running):

@@ -11,6 +11,7 @@ from caspo.core.errors import CaspoError
 from caspo.core.records import Trace
 from caspo.engines.embedded.batch import Batch, Sequence, traces_of
 from caspo.engines.embedded.cohort_batch import CohortBatch
+from caspo.engines.embedded.memory import cuda_memory, host_memory
 from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.table_batch import TableBatch
@@ -21,7 +22,6 @@ from caspo.models.devices import load_causal_lm, pick_device, release_memory
 from caspo.models.fast_path import fast_path_shape
 from caspo.recipe.engine import EngineSettings
 
-HOST_TABLE_BYTES = 3 << 29  # for keys and values, where there is no CUDA memory to measure
 QUIET_TURNS = 12  # turns of the event loop without a new request, after which all callers are taken to be waiting
 SCORED_AT_ONCE = 256
 
@@ -40,15 +40,13 @@ class EmbeddedEngine:
         model = load_causal_lm(codec.folder, precision, device=device).requires_grad_(False)
         self.context_length = min(settings.context_length or codec.context_length, codec.context_length)
         shape = fast_path_shape(model, self.context_length)
-        if cuda:
-            release_memory()  # what the check used
-        # Growing the table or joining caches briefly holds two, beside the prefix cache and the activations.
-        memory = int(torch.cuda.mem_get_info()[0] * settings.memory_fraction / 3) if cuda else HOST_TABLE_BYTES
+        memory = cuda_memory(settings.memory_fraction) if cuda else host_memory(model)
         self._batch: Batch
         if shape:
             self._batch = TableBatch(Runner(model, shape, device, precision), codec, settings.max_in_flight, memory)
         else:
-            self._batch = CohortBatch(OwnRunner(model, device), codec, settings.max_in_flight, memory)
+            # Joining caches briefly holds two of each.
+            self._batch = CohortBatch(OwnRunner(model, device), codec, settings.max_in_flight, memory // 2)
         self._results: dict[Sequence, asyncio.Future[Completion]] = {}
         self._pump: asyncio.Task[None] | None = None
         self._closed = False

@@ -1,18 +1,41 @@
 """Runs a transformers model on many sequences laid end to end, so that no matrix product sees padding.
 
-Attention is replaced by a function that keeps each sequence's keys and values in a row of one table.
+Attention is replaced by a function that keeps each sequence's keys and values in pages of one table.
 """
 
+import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from caspo.engines.embedded.table import Table
+from caspo.engines.embedded.batch import PREFILL_TOKENS
+from caspo.engines.embedded.decoding import decoding
+from caspo.engines.embedded.table import Pages, Table
 from caspo.models.attention import SUPPLIED, Attend, attention, forward, use_attention, visible
 from caspo.models.loading import text_body
 
 QUERIES_AT_ONCE = 2048  # so that a long prompt's mask is never tokens × tokens
+HOST_PREFILL_TOKENS = 256  # in a pass; more would not multiply faster, and their activations would leave a CPU's cache
+
+Chunk = tuple[Pages, int, list[int]]  # a sequence's pages, how many tokens they hold already, and the tokens to add
+
+
+def _in_passes(chunks: list[Chunk], most: int) -> list[list[Chunk]]:
+    """Cuts the chunks into passes of equal size, with at most so many tokens each."""
+    total = sum(len(tokens) for *_, tokens in chunks)
+    size = math.ceil(total / math.ceil(total / most))
+    passes: list[list[Chunk]] = []
+    room = 0
+    for pages, start, tokens in chunks:
+        while tokens:
+            if not room:
+                passes.append([])
+                room = size
+            now, tokens = tokens[:room], tokens[room:]
+            passes[-1].append((pages, start, now))
+            start, room = start + len(now), room - len(now)
+    return passes
 
 
 def _attend_causally(
@@ -68,24 +91,28 @@ class Runner:
         with torch.inference_mode():
             return forward(module, ids, places, attend, **options)
 
-    def prefill(self, chunks: list[tuple[int, int, list[int]]]) -> None:
-        """Each chunk is (row, tokens that the row holds already, tokens to add). No logits are computed."""
+    def prefill(self, chunks: list[Chunk]) -> None:
+        """Adds the chunks' tokens to the table. No logits are computed."""
+        for part in _in_passes(chunks, HOST_PREFILL_TOKENS if self.device.type == "cpu" else PREFILL_TOKENS):
+            self._prefill_pass(part)
+
+    def _prefill_pass(self, chunks: list[Chunk]) -> None:
+        positions = [start + index for _, start, tokens in chunks for index in range(len(tokens))]
+        places = self.table.places([pages for pages, _, tokens in chunks for _ in tokens], positions)
 
         def attend(layer: int, query: Tensor, key: Tensor, value: Tensor, *rest: Any) -> Tensor:
-            outputs, offset = [], 0
-            for row, start, tokens in chunks:
-                span = slice(offset, offset + len(tokens))
-                held = self.table.extend(layer, row, start, key[:, span], value[:, span])
-                outputs.append(_attend_causally(query[:, span], *held, *rest))
-                offset = span.stop
+            self.table.write(layer, places, key, value)
+            outputs, queries = [], query.split([len(tokens) for *_, tokens in chunks], dim=1)
+            for own, (pages, start, tokens) in zip(queries, chunks, strict=True):
+                keys, values = self.table.read(layer, pages, start + len(tokens))
+                outputs.append(_attend_causally(own, keys, values, *rest))
             return torch.cat(outputs)
 
-        positions = [start + index for _, start, tokens in chunks for index in range(len(tokens))]
         self._forward(self._body, [token for *_, tokens in chunks for token in tokens], positions, attend)
 
-    def decode(self, tokens: list[int], positions: list[int]) -> Tensor:
-        """Adds one token to each of the first rows, and returns their [rows, vocabulary] logits."""
-        return self._forward(self.model, tokens, positions, self.table.decoding(positions)).logits[0]
+    def decode(self, tokens: list[int], positions: list[int], pages: list[Pages]) -> Tensor:
+        """Puts each token at its position in its sequence's pages, and returns the [tokens, vocabulary] logits."""
+        return self._forward(self.model, tokens, positions, decoding(self.table, pages, positions)).logits[0]
 
     def logits(self, tokens: list[int], last: int) -> Tensor:
         """The logits at the `last` positions of one sequence, leaving the table alone."""

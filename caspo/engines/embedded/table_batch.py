@@ -1,112 +1,171 @@
-"""The fast path's batch: sequences of any lengths share a step, and equal sequences share one row of the table."""
+"""The fast path's batch: sequences of any lengths share a step, and equal sequences share one row of it."""
+
+from dataclasses import dataclass
+from itertools import islice
 
 from caspo.engines.embedded.batch import PREFILL_TOKENS, Batch, Sequence
 from caspo.engines.embedded.prefix_cache import PrefixCache
 from caspo.engines.embedded.runner import Runner
+from caspo.engines.embedded.table import PAGE, Pages, pages_for
 from caspo.method.prefixes import common_length
 from caspo.models.codec import Codec
 
 WORTH_SHARING = 8  # a sequence waits one prefill for another's prefix if that saves this many tokens
-LENGTH_STEP = 32
+HEADROOM = 128  # tokens that a row is expected to grow by, when deciding whether another fits
+NEW_WORK_SHARE = 2 / 3  # of the memory; the rest keeps the prefixes that forks and later steps come back to
+FIRST_PAGES = 256  # the table starts with these, and then grows only with the running rows
+SIZE_OVER_RUNNING = 3  # the table's pages for each one of the running rows, as far as memory allows
+
+
+@dataclass(eq=False)
+class Row:
+    """Equal sequences. The pages hold all but their last token, and only this row adds to the last page."""
+
+    sequences: list[Sequence]
+    pages: Pages
+
+    def __len__(self) -> int:
+        return len(self.sequences)
+
+    @property
+    def tokens(self) -> list[int]:
+        return self.sequences[0].tokens
+
+
+def _expected_pages(sequence: Sequence) -> int:
+    return pages_for(len(sequence.tokens) + min(sequence.limit - len(sequence.trace), HEADROOM))
+
+
+def _mostly_cached(sequence: Sequence, cached: int) -> bool:
+    return 2 * cached > len(sequence.tokens)
 
 
 class TableBatch(Batch):
-    """Row i of the runner's table holds all but the last token of the sequences in `rows[i]`."""
-
     runner: Runner
 
     def __init__(self, runner: Runner, codec: Codec, max_sequences: int, max_bytes: int) -> None:
         super().__init__(runner, codec, max_sequences)
-        self.table, self.max_tokens = runner.table, max_bytes // runner.table.bytes_per_token
-        self.cache = PrefixCache(self.max_tokens // 2)
-        self.rows: list[list[Sequence]] = []
+        self.table, self.max_pages = runner.table, max(max_bytes // runner.table.bytes_per_page, 1)
+        self.cache = PrefixCache(self.table)
+        self.rows: list[Row] = []  # oldest first
 
     def clear(self) -> None:
-        self.cache = PrefixCache(self.max_tokens // 2)
-        self.table.resize(0, 0, 0)
+        self.table.clear()
+        self.cache = PrefixCache(self.table)
 
     def add(self, sequence: Sequence) -> None:
         """One that is mostly cached goes first, before others push its prefix out."""
         cached, _ = self.cache.lookup(tuple(sequence.tokens))
-        self.waiting.insert(0 if 2 * cached > len(sequence.tokens) else len(self.waiting), sequence)
+        self.waiting.insert(0 if _mostly_cached(sequence, cached) else len(self.waiting), sequence)
 
     def _release(self, sequence: Sequence) -> None:
-        if (index := next((at for at, row in enumerate(self.rows) if sequence in row), None)) is not None:
-            self._keep(index, [each for each in self.rows[index] if each is not sequence])
+        if row := next((row for row in self.rows if sequence in row.sequences), None):
+            self._keep(row, [each for each in row.sequences if each is not sequence])
 
     def step(self) -> list[Sequence]:
-        self._fit_table()
+        self._make_room()
         while self._admit():
             pass
-        leaders = [row[0].tokens for row in self.rows]
-        logits = self.runner.decode([tokens[-1] for tokens in leaders], [len(tokens) - 1 for tokens in leaders])
-        running = [sequence for row in self.rows for sequence in row]
-        if len(running) > len(self.rows):
-            logits = logits[[index for index, row in enumerate(self.rows) for _ in row]]
+        rows = list(self.rows)
+        logits = self.runner.decode(
+            [row.tokens[-1] for row in rows], [len(row.tokens) - 1 for row in rows], [row.pages for row in rows]
+        )
+        running = [sequence for row in rows for sequence in row.sequences]
+        if len(running) > len(rows):
+            logits = logits[[index for index, row in enumerate(rows) for _ in row.sequences]]
         self._extend(running, logits)
-        for index in reversed(range(len(self.rows))):
-            row = [each for each in self.rows[index] if not each.finish]
-            self._keep(index, [each for each in row if each.tokens[-1] == row[0].tokens[-1]])
+        for row in reversed(rows):
+            going = [each for each in row.sequences if not each.finish]
+            self._keep(row, [each for each in going if each.tokens[-1] == going[0].tokens[-1]])
         return [sequence for sequence in running if sequence.finish]
 
-    def _remember(self, index: int) -> None:
-        held = tuple(self.rows[index][0].tokens[:-1])
-        self.cache.store(held, self.table.read(index, len(held)))
+    def _remember(self, row: Row) -> None:
+        self.cache.store(tuple(row.tokens[:-1]), row.pages)
 
-    def _keep(self, index: int, staying: list[Sequence]) -> None:
+    def _keep(self, row: Row, staying: list[Sequence]) -> None:
         """The row's other unfinished sequences queue first, and will find their prefix in the cache."""
-        if len(staying) == len(self.rows[index]):
+        if len(staying) == len(row):
             return
-        self._remember(index)
-        self.waiting.extendleft(each for each in self.rows[index] if not each.finish and each not in staying)
-        self.rows[index] = staying or self.rows[-1]
+        self._remember(row)
+        self.waiting.extendleft(each for each in row.sequences if not each.finish and each not in staying)
+        row.sequences = staying
         if not staying:
-            self.rows.pop()
-            if index < len(self.rows):
-                self.table.move(len(self.rows), index)
+            self.rows.remove(row)
+            self.table.release(row.pages)
 
-    def _next_in_line(self) -> list[Sequence]:
-        room = self.max_sequences - sum(map(len, self.rows))
-        return [self.waiting[index] for index in range(min(room, len(self.waiting)))]
+    def _running_pages(self) -> set[int]:
+        return set().union(*(row.pages for row in self.rows))
 
-    def _fit_table(self) -> None:
-        """Longer rows mean fewer of them: those that no longer fit go back to the queue."""
-        sequences = [row[0] for row in self.rows] + self._next_in_line()
-        needed = max(len(each.tokens) for each in sequences)
-        length = self.table.length
-        if not length // 3 <= needed <= length:
-            length = (needed + needed // 8) // LENGTH_STEP * LENGTH_STEP + LENGTH_STEP
-        rows = max(min(1 << (len(sequences) - 1).bit_length(), self.max_tokens // length), 1)
-        if length != self.table.length or rows > self.table.rows:
-            while len(self.rows) > rows:
-                self._keep(len(self.rows) - 1, [])
-            self.table.resize(rows, length, len(self.rows))
+    def _new_page(self) -> int:
+        """The table passes its limit only for a single sequence that is longer than all of it."""
+        if not self.table.free:
+            size = self.table.size
+            wanted = min(max(SIZE_OVER_RUNNING * len(self._running_pages()), FIRST_PAGES), self.max_pages)
+            if wanted > size:
+                self.table.grow(min(max(wanted, 2 * size), self.max_pages))
+        while not self.table.free and self.cache:
+            self.cache.forget_oldest()
+        if not self.table.free:
+            self.table.grow(self.table.size + pages_for(HEADROOM))
+        return self.table.take()
+
+    def _lengthen(self, row: Row) -> None:
+        while len(row.pages) < pages_for(len(row.tokens)):
+            row.pages.append(self._new_page())
+
+    def _make_room(self) -> None:
+        """For each row's next token. If there is too little, the newest rows go back to the queue."""
+        while len(self.rows) > 1:
+            lacking = sum(len(row.tokens) > PAGE * len(row.pages) for row in self.rows)
+            if len(self._running_pages()) + lacking <= self.max_pages:
+                break
+            self._keep(self.rows[-1], [])
+        for row in self.rows:
+            self._lengthen(row)
+
+    def _fits(self, sequence: Sequence, cached: int, prefix: Pages) -> bool:
+        """Computing a lost prefix again costs far more than a smaller batch does, so room is left for rows to grow."""
+        shared = prefix[: cached // PAGE]
+        held = len(self._running_pages().union(shared))
+        growth = sum(_expected_pages(row.sequences[0]) - len(row.pages) for row in self.rows)
+        share = 1 if _mostly_cached(sequence, cached) else NEW_WORK_SHARE
+        return not self.rows or held + growth + _expected_pages(sequence) - len(shared) <= share * self.max_pages
+
+    def _open_row(self, sequence: Sequence, cached: int, prefix: Pages) -> Row:
+        """It shares the prefix's full pages, and gets a copy of the last if it will add to that."""
+        row = Row([sequence], prefix[: cached // PAGE])
+        self.table.hold(row.pages)
+        self.rows.append(row)
+        self._lengthen(row)  # this may free the prefix's last page, but nothing is written before it is copied
+        if cached % PAGE:
+            self.table.copy(prefix[-1], row.pages[cached // PAGE])
+        return row
 
     def _admit(self) -> bool:
         """Runs one prefill, and says whether another could admit more."""
-        places = {tuple(row[0].tokens): row for row in self.rows} if self.waiting else {}
-        chunks: list[tuple[int, int, list[int]]] = []
-        for sequence in self._next_in_line():
+        places = {tuple(row.tokens): row for row in self.rows} if self.waiting else {}
+        unread: dict[Row, int] = {}  # with the number of tokens that each holds already
+        for sequence in list(islice(self.waiting, self.max_sequences - sum(map(len, self.rows)))):
             tokens = tuple(sequence.tokens)
             cached = len(tokens) - 1
-            if tokens not in places:
-                if len(self.rows) == self.table.rows or sum(len(chunk) for *_, chunk in chunks) > PREFILL_TOKENS:
+            if tokens in places:
+                places[tokens].sequences.append(sequence)
+            else:
+                if sum(len(row.tokens) - held for row, held in unread.items()) > PREFILL_TOKENS:
                     break
-                cached, state = self.cache.lookup(tokens[:-1])
-                coming = (common_length(tokens, self.rows[index][0].tokens) for index, *_ in chunks)
-                if len(tokens) > self.table.length or any(length >= cached + WORTH_SHARING for length in coming):
+                cached, prefix = self.cache.lookup(tokens[:-1])
+                if any(common_length(tokens, row.tokens) >= cached + WORTH_SHARING for row in unread):
                     continue
-                if state is not None:
-                    self.table.write(len(self.rows), state)
-                if missing := sequence.tokens[cached:-1]:
-                    chunks.append((len(self.rows), cached, missing))
-                self.rows.append(places.setdefault(tokens, []))
-            places[tokens].append(sequence)
+                if not self._fits(sequence, cached, prefix):
+                    break
+                places[tokens] = self._open_row(sequence, cached, prefix)
+                if cached < len(tokens) - 1:
+                    unread[places[tokens]] = cached
             self.waiting.remove(sequence)
             if sequence.cached_tokens is None:
                 sequence.cached_tokens = cached
-        if chunks:
-            self.runner.prefill(chunks)
-            for index, *_ in chunks:
-                self._remember(index)
-        return bool(chunks)
+        if unread:
+            self.runner.prefill([(row.pages, held, row.tokens[held:-1]) for row, held in unread.items()])
+            for row in unread:
+                self._remember(row)
+        return bool(unread)
