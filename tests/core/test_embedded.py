@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
-from caspo.engines.embedded import EmbeddedEngine, engine, runner
+from caspo.engines.embedded import EmbeddedEngine, batch, engine, measuring, runner
 from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
@@ -100,6 +100,22 @@ def test_tokens_are_drawn_from_the_tempered_nucleus(top_p, expected):
     assert {token: count / 300 for token, count in counts.items()} == pytest.approx(
         dict(enumerate(expected, 1)), abs=0.005
     )
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_cpu_measures_what_an_accelerator_does_also_with_masked_and_certain_tokens(dtype):
+    torch.manual_seed(0)
+    logits = (torch.randn(6, 5000) * torch.tensor([[0.0], [1], [3], [3], [10], [300]]) + 20).to(dtype)
+    logits[3, 100:] = -torch.inf
+    for chosen in (logits.argmax(dim=1), torch.full([6], 200)):
+        found, expected = measuring._on_host(logits, chosen), measuring._on_accelerator(logits, chosen)
+        torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
+
+
+def test_logits_that_are_drawn_from_in_blocks_give_the_same_traces(tiny_codec, monkeypatch):
+    whole = generate(tiny_codec, mixed_requests())
+    monkeypatch.setattr(batch, "HOST_LOGITS_AT_ONCE", 2500)
+    assert generate(tiny_codec, mixed_requests()) == whole
 
 
 def test_a_failure_in_the_model_reaches_every_caller(tiny_codec):

@@ -9,11 +9,10 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from caspo.core.errors import CaspoError
 from caspo.core.records import Finish, Trace
+from caspo.engines.embedded.measuring import traces_of
 from caspo.engines.embedded.sampling import draw
-from caspo.engines.measure import measure
-from caspo.engines.probe import load_probe, scores_of
+from caspo.engines.probe import load_probe
 from caspo.engines.protocol import Request
 from caspo.models.codec import Codec
 
@@ -32,18 +31,6 @@ class Sequence:
     def __post_init__(self) -> None:
         self.tokens = list(self.request.prompt_ids)
         self.random = random.Random(self.request.seed)
-
-
-def traces_of(logits: Tensor, chosen: Tensor, probe: Tensor | None = None) -> Trace:
-    """One entry for each row of logits."""
-    measured = measure(logits)
-    if not measured.entropy.isfinite().all():
-        raise CaspoError("The model returned no numbers. Check its weights, and use dtype bfloat16 or float32.")
-    columns = [column.tolist() for column in (chosen, measured.entropy, *measured.of(chosen))]
-    if probe is not None:
-        scores = scores_of(logits, probe).cpu()
-        columns.append(scores.tolist() if scores.dim() == 1 else list(scores))
-    return Trace(*columns)
 
 
 class Model(Protocol):

@@ -9,8 +9,9 @@ from torch import Tensor
 
 from caspo.core.errors import CaspoError
 from caspo.core.records import Trace
-from caspo.engines.embedded.batch import Batch, Sequence, traces_of
+from caspo.engines.embedded.batch import Batch, Sequence
 from caspo.engines.embedded.cohort_batch import CohortBatch
+from caspo.engines.embedded.measuring import traces_of
 from caspo.engines.embedded.memory import cuda_memory, host_memory
 from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
