@@ -102,7 +102,7 @@ def test_attention_over_scattered_pages_is_plain_attention(method, window, cap, 
     lengths, table = [1, PAGE, PAGE + 1, 3 * PAGE - 7], Table(torch.Size([1, 2, 8]), CPU, dtype)
     table.grow(8)
     random.Random(0).shuffle(table.free)
-    for stored in table.layer(0):
+    for stored in table.layers[0]:
         stored.fill_(torch.nan)
     queries, pages, expected = torch.randn(len(lengths), 6, 8).to(dtype), [], []
     for query, length in zip(queries.double(), lengths, strict=True):
@@ -111,7 +111,7 @@ def test_attention_over_scattered_pages_is_plain_attention(method, window, cap, 
         table.write(0, table.places([pages[-1]] * length, list(range(length))), *both[:, 0])
         mask = visible(torch.tensor([length - 1]), length, window)
         expected.append(attention(query[None, :, None], *both.double(), mask, 0.3, cap)[0, :, 0])
-    found = method(table, pages, [length - 1 for length in lengths], 6, window)(queries, *table.layer(0), 0.3, cap)
+    found = method(table, pages, [length - 1 for length in lengths], 6, window)(queries, *table.layers[0], 0.3, cap)
     torch.testing.assert_close(found.double(), torch.stack(expected), atol=tolerance, rtol=0)
 
 

@@ -103,6 +103,6 @@ def decoding(table: Table, pages: list[Pages], positions: list[int]) -> Attend:
     def attend(layer: int, query: Tensor, key: Tensor, value: Tensor, *settings: Any) -> Tensor:
         scale, window, cap = settings
         table.write(layer, places, key, value)
-        return plan(len(query), window)(query.transpose(0, 1), *table.layer(layer), scale, cap)
+        return plan(len(query), window)(query.transpose(0, 1), *table.layers[layer], scale, cap)
 
     return attend

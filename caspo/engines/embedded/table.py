@@ -11,6 +11,9 @@ from torch import Tensor
 PAGE = 64  # tokens; on a CPU, attention over pages of 32 takes half as long again
 
 Pages = list[int]
+# Keys and values, as [pages, heads, PAGE, width]. On a CPU, keys are stored with the slots innermost.
+Layer = tuple[Tensor, Tensor]
+Places = tuple[Tensor, Tensor]  # the page and the slot of each token
 
 
 def pages_for(tokens: int) -> int:
@@ -31,16 +34,17 @@ class Table:
         self.size = 0  # in pages
         self.free: Pages = []
         self._holders: Counter[int] = Counter()
-        self._layers = [self._new_layer(0) for _ in range(self._layer_count)]
+        self.layers = [self._new_layer(0) for _ in range(self._layer_count)]
 
-    def _new_layer(self, size: int) -> Tensor:
-        return torch.empty(2, size, self.heads, PAGE, self.width, device=self.device, dtype=self._dtype)
+    def _new_layer(self, size: int) -> Layer:
+        keys, values = torch.empty(2, size, self.heads, PAGE, self.width, device=self.device, dtype=self._dtype)
+        return keys.view(size, self.heads, self.width, PAGE).mT if keys.is_cpu else keys, values
 
     def grow(self, size: int) -> None:
         """A layer at a time, so that there are never two whole tables."""
-        for index, old in enumerate(self._layers):
-            self._layers[index] = self._new_layer(size)
-            self._layers[index][:, : self.size] = old
+        for index, (keys, values) in enumerate(self.layers):
+            self.layers[index] = new_keys, new_values = self._new_layer(size)
+            new_keys[: self.size], new_values[: self.size] = keys, values
         self.free[:0] = reversed(range(self.size, size))
         self.size = size
 
@@ -58,25 +62,20 @@ class Table:
 
     def copy(self, source: int, target: int) -> None:
         if source != target:
-            for layer in self._layers:
-                layer[:, target] = layer[:, source]
+            for keys, values in self.layers:
+                keys[target], values[target] = keys[source], values[source]
 
-    def layer(self, index: int) -> tuple[Tensor, Tensor]:
-        """Keys and values, as [pages, heads, PAGE, width]. On a CPU, keys are stored with the slots innermost."""
-        keys, values = self._layers[index]
-        return keys.view(self.size, self.heads, self.width, PAGE).mT if keys.is_cpu else keys, values
-
-    def places(self, pages: list[Pages], positions: list[int]) -> Tensor:
-        """[2, tokens]: the page and the slot of each token, given its sequence's pages and its position."""
+    def places(self, pages: list[Pages], positions: list[int]) -> Places:
+        """Where each token goes, given its sequence's pages and its position."""
         found = [held[position // PAGE] for held, position in zip(pages, positions, strict=True)]
-        return torch.tensor([found, [position % PAGE for position in positions]], device=self.device)
+        return torch.tensor(found, device=self.device), torch.tensor(positions, device=self.device) % PAGE
 
-    def write(self, layer: int, places: Tensor, key: Tensor, value: Tensor) -> None:
+    def write(self, layer: int, places: Places, key: Tensor, value: Tensor) -> None:
         """`key` and `value` are [heads, tokens, width]."""
         pages, slots = places
-        for stored, new in zip(self.layer(layer), (key, value), strict=True):
+        for stored, new in zip(self.layers[layer], (key, value), strict=True):
             stored[pages, :, slots] = new.transpose(0, 1)
 
     def read(self, layer: int, pages: Pages, length: int) -> list[Tensor]:
         """A copy of one sequence's first keys and values, as [heads, length, width]."""
-        return [torch.cat([stored[page] for page in pages], dim=1)[:, :length] for stored in self.layer(layer)]
+        return [torch.cat([stored[page] for page in pages], dim=1)[:, :length] for stored in self.layers[layer]]
