@@ -8,7 +8,7 @@ from collections import Counter
 import torch
 from torch import Tensor
 
-PAGE = 64  # tokens; on a CPU, attention over pages of 32 takes half as long again
+PAGE = 64  # tokens; on a CPU, scoring the keys in pages of 32 takes half as long again
 
 Pages = list[int]
 # Keys and values, as [pages, heads, PAGE, width]. On a CPU, keys are stored with the slots innermost.
