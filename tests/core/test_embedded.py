@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
-from caspo.engines.embedded import EmbeddedEngine, engine, runner
+from caspo.engines.embedded import EmbeddedEngine, batch, engine, measuring, runner
 from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
 from caspo.engines.embedded.sampling import draw
@@ -45,7 +45,7 @@ def test_entropy_of_generated_and_of_given_text_matches_float64_on_a_real_model(
 def test_results_are_the_same_when_memory_forces_sequences_out(tiny_codec, monkeypatch):
     requests = mixed_requests(16, longest=120)
     roomy = generate(tiny_codec, requests)
-    monkeypatch.setattr(engine, "HOST_TABLE_BYTES", 200 * 512)
+    monkeypatch.setattr(engine, "host_memory", lambda model: 200 * 512)
     assert [each.trace.token_ids for each in generate(tiny_codec, requests)] == [each.trace.token_ids for each in roomy]
 
 
@@ -62,7 +62,7 @@ def work(monkeypatch):
     monkeypatch.setattr(
         Runner,
         "decode",
-        lambda self, tokens, places: seen["decode"].append(len(tokens)) or decode(self, tokens, places),
+        lambda self, tokens, *rest: seen["decode"].append(len(tokens)) or decode(self, tokens, *rest),
     )
     return seen
 
@@ -100,6 +100,22 @@ def test_tokens_are_drawn_from_the_tempered_nucleus(top_p, expected):
     assert {token: count / 300 for token, count in counts.items()} == pytest.approx(
         dict(enumerate(expected, 1)), abs=0.005
     )
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_cpu_measures_what_an_accelerator_does_also_with_masked_and_certain_tokens(dtype):
+    torch.manual_seed(0)
+    logits = (torch.randn(6, 5000) * torch.tensor([[0.0], [1], [3], [3], [10], [300]]) + 20).to(dtype)
+    logits[3, 100:] = -torch.inf
+    for chosen in (logits.argmax(dim=1), torch.full([6], 200)):
+        found, expected = measuring._on_host(logits, chosen), measuring._on_accelerator(logits, chosen)
+        torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
+
+
+def test_logits_that_are_drawn_from_in_blocks_give_the_same_traces(tiny_codec, monkeypatch):
+    whole = generate(tiny_codec, mixed_requests())
+    monkeypatch.setattr(batch, "HOST_LOGITS_AT_ONCE", 2500)
+    assert generate(tiny_codec, mixed_requests()) == whole
 
 
 def test_a_failure_in_the_model_reaches_every_caller(tiny_codec):
@@ -143,7 +159,7 @@ def test_on_the_general_path_prompts_of_different_lengths_catch_up_and_share_pas
     assert tokens_of(generate(recurrent_codec, requests)) == tokens_of(alone)
     assert rows[-16:] == [4] * 16
     rows.clear()
-    monkeypatch.setattr(engine, "HOST_TABLE_BYTES", 12_000)
+    monkeypatch.setattr(engine, "host_memory", lambda model: 24_000)
     assert tokens_of(generate(recurrent_codec, requests)) == tokens_of(alone)
     assert max(rows) > 1 == rows[-1]
 

@@ -9,15 +9,15 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from caspo.core.errors import CaspoError
 from caspo.core.records import Finish, Trace
+from caspo.engines.embedded.measuring import traces_of
 from caspo.engines.embedded.sampling import draw
-from caspo.engines.measure import measure
-from caspo.engines.probe import load_probe, scores_of
+from caspo.engines.probe import load_probe
 from caspo.engines.protocol import Request
 from caspo.models.codec import Codec
 
 PREFILL_TOKENS = 2048  # per forward pass
+HOST_LOGITS_AT_ONCE = 400_000  # a CPU keeps so many in its cache through all the passes that draw and measure
 
 
 @dataclass(eq=False)
@@ -31,18 +31,6 @@ class Sequence:
     def __post_init__(self) -> None:
         self.tokens = list(self.request.prompt_ids)
         self.random = random.Random(self.request.seed)
-
-
-def traces_of(logits: Tensor, chosen: Tensor, probe: Tensor | None = None) -> Trace:
-    """One entry for each row of logits."""
-    measured = measure(logits)
-    if not measured.entropy.isfinite().all():
-        raise CaspoError("The model returned no numbers. Check its weights, and use dtype bfloat16 or float32.")
-    columns = [column.tolist() for column in (chosen, measured.entropy, *measured.of(chosen))]
-    if probe is not None:
-        scores = scores_of(logits, probe).cpu()
-        columns.append(scores.tolist() if scores.dim() == 1 else list(scores))
-    return Trace(*columns)
 
 
 class Model(Protocol):
@@ -90,6 +78,12 @@ class Batch(ABC):
 
     def _extend(self, running: list[Sequence], logits: Tensor) -> None:
         """Gives each sequence a token, from its row of the logits."""
+        fitting_a_probe = self.probe is not None and self.probe.dim() > 1  # each block would read the whole basis
+        size = max(HOST_LOGITS_AT_ONCE // logits.shape[1], 1) if logits.is_cpu and not fitting_a_probe else len(running)
+        for first in range(0, len(running), size):
+            self._extend_block(running[first : first + size], logits[first : first + size].float())
+
+    def _extend_block(self, running: list[Sequence], logits: Tensor) -> None:
         chosen = draw(logits, [each.request for each in running], [each.random.random() for each in running])
         drawn = traces_of(logits, chosen, self.probe)
         for index, sequence in enumerate(running):
