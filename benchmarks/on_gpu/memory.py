@@ -9,12 +9,13 @@ from typing import Any
 import torch
 from support.harness import in_new_process
 
-from caspo.doctor.memory import GB, Shape, training_bytes
 from caspo.models.codec import model_config
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import State
 from caspo.training.launch import on_ranks
+from caspo.training.memory import GB, Demand, Shape
+from caspo.training.packing import tree_size
 from caspo.training.trainer import Trainer
 
 from .inputs import fork_pairs
@@ -22,21 +23,21 @@ from .inputs import fork_pairs
 
 def _train(folder: Path, settings: TrainSettings, out: Path) -> None:
     """The second pass is the one timed, since the first compiles."""
-    trainer = Trainer(folder, fork_pairs(48, 600), settings, seed=0)
+    pairs = fork_pairs(48, 600)
+    trainer = Trainer(folder, pairs, settings, seed=0)
     list(trainer.steps(State(), "warm-up"))
     started, state = time.perf_counter(), State()
     list(trainer.steps(state, "training"))
     rate = sum(entry["tokens"] for entry in state.log) / (time.perf_counter() - started)
-    out.write_text(json.dumps({"peak_gb": torch.cuda.max_memory_reserved() / GB, "tokens_per_second": rate}))
+    config, longest = model_config(folder), max(tree_size(pairs, [index]) for index in range(len(pairs)))
+    demand = Demand(Shape.of(config), settings, automatic.lora(settings, config), longest)
+    figures = {"estimate_gb": demand.bytes(trainer.layout) / GB, "peak_gb": torch.cuda.max_memory_reserved() / GB}
+    out.write_text(json.dumps(figures | {"layout": str(trainer.layout), "tokens_per_second": rate}))
 
 
-def estimate_and_peak(folder: Path, values: dict[str, Any]) -> dict[str, float]:
+def estimate_and_peak(folder: Path, values: dict[str, Any]) -> dict[str, Any]:
     """The peak is what PyTorch reserved, which leaves out CUDA's own context."""
-    settings, config = TrainSettings(batch_size=24, **values), model_config(folder)
+    settings = TrainSettings(batch_size=24, **values)
     with tempfile.NamedTemporaryFile() as out:
         in_new_process(on_ranks, settings, _train, folder, settings, Path(out.name))
-        measured = json.load(out)
-    return {
-        "estimate_gb": training_bytes(Shape.of(config), settings, automatic.lora(settings, config)) / GB,
-        **measured,
-    }
+        return json.load(out)

@@ -59,7 +59,7 @@ def doctor(
 
     import yaml
 
-    from caspo.doctor.checks import examine, local_gpus, machine_checks
+    from caspo.doctor.checks import PLUGINS, examine, local_gpus, machine_checks
     from caspo.doctor.estimate import Estimate, device_for
     from caspo.doctor.install import check_install
     from caspo.runs.start import starting_recipe
@@ -73,8 +73,8 @@ def doctor(
         check_install(examined)
     checks = examined.checks
     if here:
-        checks += machine_checks(loaded, gpus)
-    if namespace:
+        checks += machine_checks(loaded, gpus, examined.critic_engines)
+    if namespace and examined.passed(PLUGINS):  # the critic says what its pods need
         from caspo.cluster.checks import cluster_checks
 
         checks += cluster_checks(loaded, namespace)

@@ -3,19 +3,20 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from caspo.core.blame import blaming
 from caspo.core.errors import CaspoError
 from caspo.core.records import Problem
 from caspo.critics.critic import OwnModel, critic_of
 from caspo.data.sources import load_problems, load_test_sets
 from caspo.data.splits import at_most, split_problems
 from caspo.doctor.estimate import Workload
-from caspo.doctor.memory import GB, Shape, serving_bytes, training_bytes
+from caspo.doctor.memory import serving_bytes
 from caspo.engines.factory import engine_kind
 from caspo.models.codec import context_length, model_config
 from caspo.models.folders import model_folder
@@ -26,9 +27,13 @@ from caspo.recipe.schema import Recipe
 from caspo.stages.checks import check_plugins
 from caspo.stages.model_checks import check_judge, check_policy
 from caspo.stages.prepare import HELD_OUT, check_worked_solutions
+from caspo.training.layout import choose_layout
+from caspo.training.memory import GB, Demand, Sampling, Shape
 
+PLUGINS = "critic and strategies"  # the name of their check
 MEASURED_PROMPTS = 2000  # from each set
 TEMPLATE_TOKENS = 48  # an allowance for the chat template
+PLANNED_GPU_BYTES = 80 * 2**30  # for the estimate of time, where no GPU's memory is known
 OLDEST_DRIVER = 580  # for CUDA 13, which SGLang and vLLM need
 
 
@@ -73,6 +78,10 @@ class Doctor:
         self.checks: list[Check] = []
         self.sets: dict[str, list[Problem]] = {}
         self.test_sizes: dict[str, int] = {}
+        # What the critic says of itself. Nothing, if it is broken.
+        self.own_model: OwnModel | None = None
+        self.critic_engines: list[EngineSettings] = []
+        self.readiness: str | None = None
 
     def attempt(self, name: str, check: Callable[..., str], *arguments: Any) -> bool:
         try:
@@ -81,8 +90,16 @@ class Doctor:
             self.checks.append(Check(name, False, str(error)))
         return self.checks[-1].ok
 
+    def passed(self, *names: str) -> bool:
+        return set(names) <= {each.name for each in self.checks if each.ok}
+
     def plugins(self) -> str:
         check_plugins(self.recipe)
+        if self.recipe.critic_kind:
+            critic = critic_of(self.recipe)
+            with blaming(critic.title, "to say what it needs"):
+                needs = critic.own_model(), critic.engines(), critic.readiness()
+            self.own_model, self.critic_engines, self.readiness = needs
         return ", ".join(filter(None, [self.recipe.critic_kind, *self.recipe.evaluate.strategies]))
 
     def model(self, model: str, check: Callable[[Recipe], None]) -> str:
@@ -127,8 +144,8 @@ class Doctor:
         )
 
     def workload(self) -> Workload | None:
-        """None unless the data and the model's shape could be read."""
-        if not {"data", "model", "context"} <= {each.name for each in self.checks if each.ok}:
+        """None unless the data, the critic and the model's shape could be read."""
+        if not self.passed("data", PLUGINS, "model", "context"):
             return None
         folder, train = model_folder(self.recipe.model, weights=False), self.sets["train"]
         try:
@@ -143,6 +160,7 @@ class Doctor:
             tests=self.test_sizes,
             prompt=fmean(self._lengths(folder, train)),
             worked_solution=fmean(_token_counts(folder, solutions)) if solutions else None,
+            recomputed=choose_layout(self._demand(folder, shape), self.gpu_bytes or PLANNED_GPU_BYTES).recompute,
         )
 
     def critic_context(self, own: OwnModel) -> str:
@@ -153,28 +171,29 @@ class Doctor:
             raise CaspoError(f"The {self.recipe.critic.kind}'s {context} tokens leave no room for a step. {own.remedy}")
         return f"{context} tokens leave {room} for the reference and the steps of a typical problem"
 
+    def _demand(self, folder: Path, shape: Shape) -> Demand:
+        """For the longest solutions that the recipe allows. Training itself goes by those that it is given."""
+        recipe, train = self.recipe, self.recipe.train
+        lora, sampling = automatic.lora(train, model_config(folder)), Sampling.of(recipe) if recipe.online else None
+        return Demand(shape, train, lora, train.max_length or recipe.generate.max_tokens, sampling=sampling)
+
     def memory(self, model: str, engine: EngineSettings | None) -> str:
+        """Of the engine, or with none, of training."""
         folder = model_folder(model, weights=False)
         try:
             shape = Shape.of(model_config(folder))
         except KeyError as missing:
             return f"not estimated, as its configuration has no {missing}"
-        longest = self.recipe.train.max_length or self.recipe.generate.max_tokens
-        train = self.recipe.train.model_copy(update={"max_length": longest})
-        needed = (
-            serving_bytes(shape, engine, _context(folder, engine))
-            if engine
-            else training_bytes(shape, train, automatic.lora(train, model_config(folder)))
-        )
-        estimate = (
-            f"about {needed / GB:.0f} GB per GPU for {shape.parameters / 1e9:.1f} billion parameters (an estimate)"
-        )
+        if engine:
+            needed, how, remedy = serving_bytes(shape, engine, _context(folder, engine)), "", "Raise tensor_parallel."
+        else:
+            demand = self._demand(folder, shape)
+            layout = choose_layout(demand, self.gpu_bytes or 0)
+            needed, how = demand.bytes(layout), f", with {layout}" if self.gpu_bytes else " at the least"
+            remedy = "Leave those three at auto, or try more train.ranks, train.offload or train.lora."
+        size = f"{shape.parameters / 1e9:.1f} billion parameters"
+        estimate = f"about {needed / GB:.0f} GB per GPU for {size}{how} (an estimate)"
         if self.gpu_bytes and needed > self.gpu_bytes:
-            remedy = (
-                "Raise tensor_parallel."
-                if engine
-                else "Try train.zero=3, more train.ranks, gradient_checkpointing, offload or lora."
-            )
             raise CaspoError(f"It needs {estimate}, and a GPU has {self.gpu_bytes / GB:.0f} GB. {remedy}")
         return estimate
 
@@ -183,18 +202,17 @@ def examine(recipe: Recipe, gpu_bytes: float | None = None) -> Doctor:
     """Memory can fail only if `gpu_bytes` says how much one GPU has."""
     doctor = Doctor(recipe, gpu_bytes)
     has_data = doctor.attempt("data", doctor.data)
-    has_plugins = doctor.attempt("critic and strategies", doctor.plugins)
+    doctor.attempt(PLUGINS, doctor.plugins)
     if doctor.attempt("model", doctor.model, recipe.model, check_policy):
         if has_data:
             doctor.attempt("context", doctor.context)
         doctor.attempt("engine memory", doctor.memory, recipe.model, recipe.engine)
         if recipe.rounds or recipe.sft.problems:
             doctor.attempt("training memory", doctor.memory, recipe.model, None)
-    if has_plugins and (kind := recipe.critic_kind):
-        critic = critic_of(recipe)
-        if line := critic.readiness():
-            doctor.checks.append(Check(kind, True, line))
-        if (own := critic.own_model()) and doctor.attempt(kind, doctor.model, own.name, check_judge):
+    if kind := recipe.critic_kind:
+        if doctor.readiness:
+            doctor.checks.append(Check(kind, True, doctor.readiness))
+        if (own := doctor.own_model) and doctor.attempt(kind, doctor.model, own.name, check_judge):
             if has_data:
                 doctor.attempt(f"{kind} context", doctor.critic_context, own)
             doctor.attempt(f"{kind} memory", doctor.memory, own.name, own.engine)
@@ -205,15 +223,17 @@ def recipe_checks(recipe: Recipe, gpu_bytes: float | None = None) -> list[Check]
     return examine(recipe, gpu_bytes).checks
 
 
-def gpus_needed(recipe: Recipe) -> int:
-    engines = [recipe.engine, *(critic_of(recipe).engines() if recipe.critic_kind else [])]
+def gpus_needed(recipe: Recipe, critic_engines: Sequence[EngineSettings]) -> int:
+    engines = [recipe.engine, *critic_engines]
     ranks = recipe.train.ranks // recipe.train.nodes
     return max(ranks, *(each.tensor_parallel * each.data_parallel for each in engines if not each.url), 1)
 
 
-def machine_checks(recipe: Recipe, gpus: list[tuple[float, int]]) -> Iterator[Check]:
+def machine_checks(
+    recipe: Recipe, gpus: list[tuple[float, int]], critic_engines: Sequence[EngineSettings] = ()
+) -> Iterator[Check]:
     """For a run on this machine."""
-    needed = gpus_needed(recipe)
+    needed = gpus_needed(recipe, critic_engines)
     if gpus or (needed > 1 and recipe.train.device != "cpu"):
         remedy = (
             ""

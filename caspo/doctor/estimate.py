@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from caspo.calibration.plan import calibrated_strategies
 from caspo.core.plugins import names_code
 from caspo.critics.critic import critic_of
-from caspo.doctor.memory import Shape
 from caspo.doctor.speed import A800, Device, Speed, cpu
 from caspo.inference.strategies.strategy import strategy_named
 from caspo.recipe.schema import Recipe
 from caspo.runs.calibration import asks_for_calibration
+from caspo.training.memory import Shape
 
 SOLUTION_TOKENS = 300  # where the data has no worked solutions to measure
 STEPS = 7  # of a solution
@@ -28,6 +28,7 @@ class Workload:
     tests: dict[str, int]
     prompt: float  # mean tokens
     worked_solution: float | None
+    recomputed: bool = False  # whether training will have gradient checkpointing
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Estimate:
         return Cost(work, times * tokens, 0, times * seconds)
 
     def _training(self, work: str, tokens: float, reference: bool, stages: int) -> Cost:
-        seconds = self._speed.training_seconds(tokens, reference, self.recipe.train.gradient_checkpointing)
+        seconds = self._speed.training_seconds(tokens, reference, self.load.recomputed)
         return Cost(work, 0, tokens, seconds / self._trainers + stages * self.device.start_seconds)
 
     def _critic_tokens(self, solution: float) -> float:

@@ -13,7 +13,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from caspo.core.errors import CaspoError
-from caspo.critics.critic import critic_of
+from caspo.critics.critic import OwnModel
 from caspo.doctor.checks import Doctor
 from caspo.engines.factory import engine_kind
 from caspo.engines.toolchain import named_toolkit, toolchain_environment
@@ -32,8 +32,7 @@ __global__ void trial(float* out) { *out = cuda::std::numeric_limits<float>::max
 
 def check_install(doctor: Doctor) -> None:
     recipe = doctor.recipe
-    has_critic = "critic and strategies" in {each.name for each in doctor.checks if each.ok} and recipe.critic_kind
-    engines = _engines(recipe, bool(has_critic))
+    engines = _engines(recipe, doctor.own_model)
     packages = sorted(engines | _trainers(recipe))
     remedy = _remedy(packages)
     if packages:
@@ -42,10 +41,10 @@ def check_install(doctor: Doctor) -> None:
         doctor.attempt("compilers", check_compilers, remedy)
 
 
-def _engines(recipe: Recipe, has_critic: bool) -> set[str]:
+def _engines(recipe: Recipe, own: OwnModel | None) -> set[str]:
     """The kinds that a run starts on this machine's GPUs."""
     kinds = [(recipe.engine, engine_kind(recipe.engine))]
-    if has_critic and (own := critic_of(recipe).own_model()):
+    if own:
         kinds.append((own.engine, engine_kind(own.engine, "judge")))
     return {kind for engine, kind in kinds if not engine.url and engine.device != "cpu"}
 
@@ -53,7 +52,7 @@ def _engines(recipe: Recipe, has_critic: bool) -> set[str]:
 def _trainers(recipe: Recipe) -> set[str]:
     if not (recipe.rounds or recipe.sft.problems):
         return set()
-    return {"torch", "transformers", "peft", "trl"} | ({"deepspeed"} if recipe.train.zero else set())
+    return {"torch", "transformers", "peft", "trl"} | ({"deepspeed"} if recipe.train.sharded else set())
 
 
 def _remedy(packages: list[str]) -> str:

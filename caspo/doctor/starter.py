@@ -3,10 +3,12 @@
 from importlib.util import find_spec
 from typing import Any
 
-from caspo.doctor.memory import Shape, serving_bytes, training_bytes
+from caspo.doctor.memory import serving_bytes
 from caspo.engines.factory import engine_kind
 from caspo.recipe.load import build_recipe, merge
 from caspo.recipe.schema import LoraSettings
+from caspo.training.layout import ROOM, choose_layout
+from caspo.training.memory import Demand, Shape
 
 # Small enough to show within hours whether the model learns.
 _ON_A_CPU = {
@@ -15,7 +17,6 @@ _ON_A_CPU = {
     "evaluate": {"strategies": ["greedy", "cat"], "max_tokens": 512},
 }
 LONGEST_CONTEXT = 8192  # an engine reserves memory for its context, which a model may state as 128,000 tokens
-ROOM = 0.9  # of a GPU's memory, since the estimate of what training needs may be low
 
 
 def _engine(shape: Shape, context: int, gpus: int, memory: float) -> dict[str, Any]:
@@ -32,18 +33,12 @@ def _engine(shape: Shape, context: int, gpus: int, memory: float) -> dict[str, A
 
 
 def _train(shape: Shape, gpus: int, memory: float) -> dict[str, Any]:
-    """The first way that fits: every weight before an adapter, and speed before saving memory."""
-    spread = {"ranks": gpus, "zero": 3} if gpus > 1 and find_spec("deepspeed") else {}
-    ways: list[dict[str, Any]] = [
-        spread | {"lora": lora, "gradient_checkpointing": checkpointing}
-        for lora in (None, LoraSettings().model_dump())
-        for checkpointing in (False, True)
-    ]
-    for way in ways:
-        settings = build_recipe({"model": "any", "train": way}, [], "").train
-        if training_bytes(shape, settings, LoraSettings() if way["lora"] else None) <= ROOM * memory:
-            return way
-    return ways[-1]
+    """Every weight if that can fit, and else an adapter. Training chooses the rest for itself."""
+    spread = {"ranks": gpus} if gpus > 1 and find_spec("deepspeed") else {}
+    recipe = build_recipe({"model": "any", "train": spread}, [], "")
+    in_full = Demand(shape, recipe.train, None, recipe.generate.max_tokens)
+    fits = in_full.bytes(choose_layout(in_full, memory)) <= ROOM * memory
+    return spread | {"lora": None if fits else LoraSettings().model_dump()}
 
 
 def starter(model: str, data: str, shape: Shape | None, context: int, gpu_bytes: list[float]) -> dict[str, Any]:

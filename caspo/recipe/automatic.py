@@ -51,7 +51,7 @@ def lora(settings: TrainSettings, config: Config) -> LoraSettings | None:
     width, (count, _, inner) = _width(config), experts(config)
     layer = max(12 * width**2, 3 * count * inner * width)
     parameters = _stated(config, "num_hidden_layers", "n_layer", "num_layers") * layer
-    return LoraSettings() if parameters > LARGEST_IN_FULL and not settings.zero else None
+    return LoraSettings() if parameters > LARGEST_IN_FULL and not settings.sharded else None
 
 
 def learning_rate(rate: Rate, settings: TrainSettings, config: Config, likelihood: bool = True) -> float:

@@ -108,7 +108,7 @@ class LoraSettings(Settings):
 
 
 class TrainSettings(Settings):
-    """`caspo.recipe.automatic` gives each `auto` its value."""
+    """`caspo.recipe.automatic` gives each `auto` its value, and `caspo.training.layout` those that follow memory."""
 
     learning_rate: Rate = "auto"
     beta: PositiveFloat = 1.0
@@ -122,21 +122,30 @@ class TrainSettings(Settings):
     warmup: Annotated[float, Field(ge=0, lt=1)] = 0.1
     max_grad_norm: PositiveFloat = 1.0
     max_length: PositiveInt | None = None  # a longer pair is dropped and counted; by default the context is the limit
-    pack_tokens: PositiveInt = 4096  # tokens per micro-batch
+    pack_tokens: PositiveInt | Literal["auto"] = "auto"  # tokens per micro-batch
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"  # auto: bf16 where the hardware has it, else fp32
-    gradient_checkpointing: bool = False
+    gradient_checkpointing: bool | Literal["auto"] = "auto"
     ranks: PositiveInt = 1  # over all nodes
     nodes: PositiveInt = optional(1)
-    zero: Annotated[int, AfterValidator(_zero_stage)] = 0  # the DeepSpeed ZeRO stage; 0 is plain PyTorch
+    zero: Annotated[int, AfterValidator(_zero_stage)] | Literal["auto"] = "auto"  # DeepSpeed's; 0 is plain PyTorch
     offload: bool = False
     lora: LoraSettings | Literal["auto"] | None = "auto"
     checkpoint_minutes: NonNegativeFloat = 15
 
+    @property
+    def _needs_deepspeed(self) -> bool:
+        return self.ranks > 1 or self.offload or self.precision == "fp16"
+
+    @property
+    def sharded(self) -> bool:
+        """Whether DeepSpeed trains. Memory plays no part in this, since it decides whether `lora: auto` is on."""
+        return self._needs_deepspeed if self.zero == "auto" else self.zero > 0
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not self.zero and (self.ranks > 1 or self.offload or self.precision == "fp16"):
-            raise ValueError("several ranks, offload and fp16 need DeepSpeed: set train.zero to 2 or 3")
+        if self._needs_deepspeed and not self.sharded:
+            raise ValueError("several ranks, offload and fp16 need DeepSpeed: set train.zero to auto, 2 or 3")
         if self.ranks % self.nodes:
             raise ValueError(f"ranks ({self.ranks}) counts those of all nodes: give a multiple of nodes ({self.nodes})")
         if not self.dpo_weight and not self.nll_weight:

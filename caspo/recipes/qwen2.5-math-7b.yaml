@@ -33,9 +33,7 @@ train:
   max_length: 2048
   lora: null
   ranks: 4
-  zero: 3
   precision: bf16  # the paper's is fp16
-  gradient_checkpointing: true
 calibrate:
   problems: 0  # the paper's confidence is not fitted
 search:

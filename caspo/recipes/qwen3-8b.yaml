@@ -16,9 +16,7 @@ generate:
 train:
   lora: null
   ranks: 8
-  zero: 3
   precision: bf16
-  gradient_checkpointing: true
 search:
   paths: 4
   miscalculation: 1  # in its thinking, a model tries sums out and takes them back

@@ -45,19 +45,32 @@ class Checkpoints:
         self._watcher = watcher
         self._job, self._seconds = job, 60 * settings.checkpoint_minutes
         self.title = job.path
-        self._home = f"{job.checkpoints}/{job.fingerprint[:12]}-zero{settings.zero}-ranks{settings.ranks}"
+        self._ranks = settings.ranks
+        self._home = ""  # `saving` sets it, once the ZeRO stage is chosen
         self._saved_at = time.monotonic()
         self._alone = settings.ranks == 1
         self._upload: Upload | None = None
         self._restored = ExitStack()  # TRL reads a checkpoint only once it trains
 
-    def _finished(self) -> list[str]:
-        keys = self._job.store.backend.keys(self._home)
+    def _home_of(self, zero: int) -> str:
+        return f"{self._job.checkpoints}/{self._job.fingerprint[:12]}-zero{zero}-ranks{self._ranks}"
+
+    def _finished(self, home: str) -> list[str]:
+        keys = self._job.store.backend.keys(home)
         return [key.removesuffix("/manifest.json") for key in keys if key.endswith("/manifest.json")]
+
+    def resumable(self, settings: TrainSettings) -> TrainSettings:
+        """With `zero: auto` fixed at the stage that has come furthest, since no other stage can read its checkpoint."""
+        if settings.zero != "auto" or not settings.sharded:
+            return settings
+        stages = (2, 3) if rank() == 0 else ()
+        own = [(path.rpartition("/")[2], stage) for stage in stages for path in self._finished(self._home_of(stage))]
+        saved = gather(own)[0]
+        return settings.model_copy(update={"zero": max(saved)[1]}) if saved else settings
 
     def restore(self, optimizer: Saveable) -> State:
         _end_if_asked()
-        latest = gather(self._finished()[-1:] if rank() == 0 else [])[0]
+        latest = gather(self._finished(self._home)[-1:] if rank() == 0 else [])[0]
         if not latest:
             return State()
         folder = Path(self._restored.enter_context(tempfile.TemporaryDirectory()))
@@ -71,8 +84,9 @@ class Checkpoints:
         return state
 
     @contextmanager
-    def saving(self) -> Iterator[None]:
+    def saving(self, zero: int) -> Iterator[None]:
         """Goes around training. SIGTERM waits for the next `save_if_due`, and the block's end for the last upload."""
+        self._home = self._home_of(zero)
         with deferring_sigterm(), self._restored:
             try:
                 yield

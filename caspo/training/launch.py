@@ -35,7 +35,7 @@ def on_ranks(
     A node that is waiting for the others returns if the work turns out to be `finished`.
     """
     with deferring_sigterm() as stop:
-        if not settings.zero:
+        if not settings.sharded:
             from caspo.models.devices import release_memory
 
             with explaining_a_full_gpu():

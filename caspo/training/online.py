@@ -24,6 +24,7 @@ from caspo.recipe import automatic
 from caspo.recipe.methods import OnlineMethod
 from caspo.recipe.schema import Recipe
 from caspo.training.checkpoints import Checkpoints
+from caspo.training.memory import Sampling
 from caspo.training.ppo import PpoTrainer
 from caspo.training.ranks import gather
 from caspo.training.with_trl import Entry, TrlTraining
@@ -134,7 +135,8 @@ def train_online(
     def spent(log: list[Entry]) -> bool:
         return sum(entry["generated_tokens"] for entry in log) >= (recipe.round_budget or math.inf)
 
-    training = TrlTraining(start, settings, derive_seed(recipe.seed, "train", round_) % 2**31, checkpoints)
+    seed = derive_seed(recipe.seed, "train", round_) % 2**31
+    training = TrlTraining(start, settings, seed, checkpoints, Sampling.of(recipe))
     updates = batches * settings.epochs
     log = training.run(build, batch_size, longest + sampling.max_tokens, updates, out, grader.figures, spent)
     return {

@@ -71,10 +71,10 @@ class PlainOptimizer:
         self._adam.load_state_dict(state["adam"])
 
 
-def zero_config(settings: TrainSettings, dtype: torch.dtype) -> dict[str, Any]:
+def zero_config(settings: TrainSettings, stage: int, dtype: torch.dtype) -> dict[str, Any]:
     offload = {"offload_optimizer": {"device": "cpu"}} if settings.offload else {}
     return {
-        "zero_optimization": {"stage": settings.zero, "reduce_bucket_size": 50_000_000, **offload},
+        "zero_optimization": {"stage": stage, "reduce_bucket_size": 50_000_000, **offload},
         "bf16": {"enabled": dtype == torch.bfloat16},
         "fp16": {"enabled": dtype == torch.float16, "initial_scale_power": 10},
         "gradient_clipping": settings.max_grad_norm,
@@ -84,7 +84,7 @@ def zero_config(settings: TrainSettings, dtype: torch.dtype) -> dict[str, Any]:
 
 
 class ZeroOptimizer:
-    def __init__(self, model: Any, settings: TrainSettings, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, model: Any, settings: TrainSettings, stage: int, dtype: torch.dtype) -> None:
         import deepspeed
 
         if dtype == torch.float16 and not deepspeed.get_accelerator().is_fp16_supported():
@@ -92,7 +92,7 @@ class ZeroOptimizer:
         # Batches take varying numbers of micro-batches, so we mark the last one ourselves. DeepSpeed keeps gradients
         # between micro-batches only if it expects more than one, and then divides each by that number.
         expected = 2
-        config = zero_config(settings, dtype) | {
+        config = zero_config(settings, stage, dtype) | {
             "train_micro_batch_size_per_gpu": 1,
             "gradient_accumulation_steps": expected,
         }

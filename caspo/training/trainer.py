@@ -16,8 +16,9 @@ from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints, State
 from caspo.training.loss import METRICS, not_finite, pair_losses, require_finite
 from caspo.training.optimizers import Optimizer, PlainOptimizer, ZeroOptimizer
-from caspo.training.packing import CHOSEN, REJECTED, Pack, plan_batches
+from caspo.training.packing import CHOSEN, REJECTED, Pack, plan_batches, tree_size
 from caspo.training.ranks import gather, rank, rank_device
+from caspo.training.room import agreed_layout
 from caspo.training.saving import save_model
 from caspo.training.scoring import scorer_for
 from caspo.training.weights import compute_dtype, held_dtype, load_trainable, restore_masters, trained_weights
@@ -42,11 +43,16 @@ class Trainer:
         self._without_tails = [replace(pair, tail_ids=[]) for pair in self.pairs]
         self.device = rank_device(settings.device)
         self.dtype = compute_dtype(settings, self.device)
-        held_as = held_dtype(settings, start, self.device, sharded=bool(settings.zero))
-        self.model = load_trainable(start, held_as, settings, seed).to(self.device)
+        longest = max(tree_size(self.pairs, [index]) for index in range(len(pairs)))
+        self.layout = layout = agreed_layout(start, settings, longest)
+        held_as = held_dtype(settings, start, self.device, settings.sharded)
+        self.model = load_trainable(start, held_as, settings, seed, layout.recompute).to(self.device)
         self.scorer = scorer_for(self.model, self.pairs)
-        kind = ZeroOptimizer if settings.zero else PlainOptimizer
-        self.optimizer: Optimizer = kind(self.model, settings, self.device, self.dtype)
+        self.optimizer: Optimizer = (
+            ZeroOptimizer(self.model, settings, layout.zero, self.dtype)
+            if layout.zero
+            else PlainOptimizer(self.model, settings, self.device, self.dtype)
+        )
         restore_masters(self.model, start, settings)
         likelihood = bool(settings.nll_weight)
         self.rate = automatic.learning_rate(settings.learning_rate, settings, model_config(start), likelihood)
@@ -54,7 +60,7 @@ class Trainer:
         self.epochs = [plan_batches(pairs, batch_size, derive_seed(seed, each)) for each in range(settings.epochs)]
 
     def _packs(self, pairs: Sequence[Pair], batch: list[int]) -> list[Pack]:
-        return self.scorer.packs(pairs, batch, self.settings.pack_tokens, self.settings.ranks)
+        return self.scorer.packs(pairs, batch, self.layout.pack_tokens, self.settings.ranks)
 
     def _score(self, packed: Pack) -> torch.Tensor:
         with self.optimizer.precision():
@@ -108,7 +114,7 @@ class Trainer:
                 yield
 
     def run(self, checkpoints: Checkpoints) -> State:
-        with checkpoints.saving():
+        with checkpoints.saving(self.layout.zero):
             state = checkpoints.restore(self.optimizer)
             for _ in self.steps(state, checkpoints.title):
                 checkpoints.save_if_due(state, self.optimizer)

@@ -71,7 +71,9 @@ def _without_noise(model: Any) -> Any:
     return model
 
 
-def load_trainable(folder: Path, dtype: torch.dtype, settings: TrainSettings, seed: int) -> Any:
+def load_trainable(
+    folder: Path, dtype: torch.dtype, settings: TrainSettings, seed: int, recompute: bool = False
+) -> Any:
     require_trainable(folder)
     model = load_causal_lm(folder, dtype)
     if lora := fitted_to(model, lora_config(settings, folder)):
@@ -79,7 +81,7 @@ def load_trainable(folder: Path, dtype: torch.dtype, settings: TrainSettings, se
 
         torch.manual_seed(seed)
         model = get_peft_model(model, lora)
-    if settings.gradient_checkpointing:
+    if recompute:
         model.gradient_checkpointing_enable({"use_reentrant": False})
     return _without_noise(model)
 

@@ -12,7 +12,6 @@ from datasets import disable_progress_bars
 from transformers import PrinterCallback, TrainerCallback
 
 from caspo.core.progress import progress
-from caspo.models.architecture import require_trainable
 from caspo.models.devices import load_causal_lm
 from caspo.models.loading import text_body
 from caspo.models.rope import rope_switch, rotate_rows_apart
@@ -20,8 +19,10 @@ from caspo.recipe.schema import TrainSettings
 from caspo.training.checkpoints import Checkpoints
 from caspo.training.head import rescaling_of
 from caspo.training.loss import require_finite
+from caspo.training.memory import Layout, Sampling
 from caspo.training.optimizers import zero_config
 from caspo.training.ranks import rank, rank_device
+from caspo.training.room import agreed_layout
 from caspo.training.saving import save_model
 from caspo.training.weights import compute_dtype, fitted_to, held_dtype, lora_config, restore_masters, trained_weights
 
@@ -58,8 +59,13 @@ class TrlTraining:
     settings: TrainSettings
     seed: int
     checkpoints: Checkpoints
+    sampling: Sampling | None = None
 
-    def _arguments(self, batch_size: int, fitting: int, device: torch.device, sharded: bool) -> dict[str, Any]:
+    def _shards(self, device: torch.device) -> bool:
+        """On CPU ranks, TRL knows only plain data parallelism."""
+        return self.settings.sharded and device.type == "cuda"
+
+    def _arguments(self, batch_size: int, fitting: int, layout: Layout, device: torch.device) -> dict[str, Any]:
         """`fitting` is the most rows that a micro-batch may have."""
         settings, dtype = self.settings, compute_dtype(self.settings, device)
         per_rank = -(-batch_size // settings.ranks)
@@ -75,8 +81,8 @@ class TrlTraining:
             "use_cpu": device.type == "cpu",
             "bf16": dtype == torch.bfloat16,
             "fp16": dtype == torch.float16,
-            "gradient_checkpointing": settings.gradient_checkpointing,
-            "deepspeed": zero_config(settings, dtype) | automatic if sharded else None,
+            "gradient_checkpointing": layout.recompute,
+            "deepspeed": zero_config(settings, layout.zero, dtype) | automatic if self._shards(device) else None,
             "dataloader_pin_memory": False,
             "logging_steps": 1,
             "logging_nan_inf_filter": False,
@@ -103,16 +109,13 @@ class TrlTraining:
         start, settings, checkpoints = self.start, self.settings, self.checkpoints
         device = rank_device(settings.device)
         dtype = compute_dtype(settings, device)
-        sharded = bool(settings.zero) and device.type == "cuda"  # on CPU ranks, TRL knows only plain data parallelism
-        require_trainable(start)
-        model = load_causal_lm(start, held_dtype(settings, start, device, sharded))
+        layout = agreed_layout(start, checkpoints.resumable(settings), longest, self.sampling)
+        model = load_causal_lm(start, held_dtype(settings, start, device, self._shards(device)))
         _describe_to_trl(model)
         rotate_rows_apart(model)
         # TRL's loss gives all rows the same positions, so under LongRoPE a long row would change a short one.
         apart = (rope_switch(model) or longest) < longest
-        arguments = self._arguments(
-            batch_size, 1 if apart else max(settings.pack_tokens // longest, 1), device, sharded
-        )
+        arguments = self._arguments(batch_size, 1 if apart else max(layout.pack_tokens // longest, 1), layout, device)
         disable_progress_bars()
         torch.manual_seed(self.seed)  # for LoRA's starting weights
 
@@ -134,7 +137,7 @@ class TrlTraining:
                     else:
                         checkpoints.save_if_due(state, saved)
 
-        with tempfile.TemporaryDirectory() as scratch, checkpoints.saving():
+        with tempfile.TemporaryDirectory() as scratch, checkpoints.saving(layout.zero):
             trainer = build(model, arguments | {"output_dir": scratch}, fitted_to(model, lora_config(settings, start)))
             trainer.remove_callback(PrinterCallback)
             trainer.add_callback(AfterEachUpdate())

@@ -10,11 +10,11 @@ import pytest
 import caspo as api
 from caspo.doctor import starter
 from caspo.doctor.estimate import Estimate, Workload
-from caspo.doctor.memory import Shape
 from caspo.doctor.speed import Speed, cpu
 from caspo.recipe.load import build_recipe, load_recipe
 from caspo.runs.logs import logged
 from caspo.runs.run import Run
+from caspo.training.memory import Shape
 from tests.core.test_cli import QWEN_7B
 from tests.loop import sets
 

@@ -17,6 +17,7 @@ LARGE = {"hidden_size": 3584, "num_hidden_layers": 28}
         (SMALL, {"lora": {"rank": 4}}, LoraSettings(rank=4), 3.1e-4),
         (LARGE, {}, LoraSettings(), 8.4e-5),
         (LARGE, {"zero": 3}, None, 8.4e-6),
+        (LARGE, {"ranks": 4}, None, 8.4e-6),
         (LARGE, {"lora": None, "learning_rate": 5e-7}, None, 5e-7),
         (SMALL | {"num_experts": 64, "moe_intermediate_size": 512}, {}, LoraSettings(), 3.1e-4),
         ({"n_embd": 768, "n_layer": 12}, {}, None, 3.9e-5),

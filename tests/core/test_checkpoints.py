@@ -46,10 +46,10 @@ def training(tmp_path):
 
 def test_training_goes_on_during_one_upload_at_a_time_and_the_older_checkpoint_outlasts_it(training):
     training.gate.set()
-    with training.checkpoints.saving():
+    with training.checkpoints.saving(zero=0):
         training.update()
     training.gate.clear()
-    with training.checkpoints.saving():
+    with training.checkpoints.saving(zero=0):
         for _ in range(3):
             training.update()
         assert (training.written, training.stored()) == ([1, 2], [1])
@@ -58,7 +58,7 @@ def test_training_goes_on_during_one_upload_at_a_time_and_the_older_checkpoint_o
 
 
 def test_sigterm_during_an_upload_waits_for_the_latest_update_to_be_stored(training):
-    with pytest.raises(SystemExit, match="143"), training.checkpoints.saving():
+    with pytest.raises(SystemExit, match="143"), training.checkpoints.saving(zero=0):
         training.update()
         signal.raise_signal(signal.SIGTERM)
         threading.Timer(0.05, training.gate.set).start()
@@ -69,10 +69,10 @@ def test_sigterm_during_an_upload_waits_for_the_latest_update_to_be_stored(train
 @pytest.mark.parametrize("more_updates", [0, 10**6])
 def test_a_failed_upload_stops_training_and_leaves_the_older_checkpoint(training, more_updates):
     training.gate.set()
-    with training.checkpoints.saving():
+    with training.checkpoints.saving(zero=0):
         training.update()
     training.failure = OSError("No space left on device")
-    with pytest.raises(CaspoError, match="No space left on the disk"), training.checkpoints.saving():
+    with pytest.raises(CaspoError, match="No space left on the disk"), training.checkpoints.saving(zero=0):
         for _ in range(1 + more_updates):
             training.update()
     assert training.written == [1, 2] and training.stored() == [1]

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from caspo.doctor.checks import machine_checks, recipe_checks
-from caspo.doctor.memory import GB, OVERHEAD, Shape, training_bytes
 from caspo.recipe.load import load_recipe
-from caspo.recipe.schema import LoraSettings
+from caspo.training.memory import GB
 from tests.loop import sets
 from tests.tiny import make_model
 
+OWN_CRITIC = "from caspo.critics.critic import Critic\nclass mine(Critic):\n    async def review(self, *_): ...\n"
 QWEN_7B = {
     "num_hidden_layers": 28,
     "hidden_size": 3584,
@@ -87,23 +87,21 @@ def test_doctor_minds_the_judges_context(tiny_model):
     assert [check.name for check in recipe_checks(recipe) if not check.ok] == ["judge context"]
 
 
-def test_a_7b_model_fits_four_80_gb_gpus_but_not_one():
-    shape, recipe = Shape.of(QWEN_7B), load_recipe("qwen2.5-math-7b")
-    assert shape.parameters == pytest.approx(7.61e9, rel=0.002)
-    assert (
-        training_bytes(shape, recipe.train, None)
-        < 80 * GB
-        < training_bytes(shape, recipe.train.model_copy(update={"ranks": 1}), None)
-    )
-
-
-def test_frozen_weights_count_two_bytes_each_and_every_expert_counts():
-    train = load_recipe("demo", ["train.gradient_checkpointing=true"]).train
-    assert 15.2 * GB < training_bytes(Shape.of(QWEN_7B), train, LoraSettings()) - OVERHEAD < 19 * GB
-    qwen3_30b = {"num_hidden_layers": 48, "hidden_size": 2048, "num_attention_heads": 32, "num_key_value_heads": 4}
-    experts = {"num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 768}
-    shape = Shape.of(qwen3_30b | experts | {"head_dim": 128, "vocab_size": 151936})
-    assert shape.parameters == pytest.approx(30.5e9, rel=0.01)
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def mine(:",
+        "class mine: ...",
+        OWN_CRITIC + "    def own_model(self): raise ValueError('no')",
+        OWN_CRITIC + "    def readiness(self): raise ValueError('no')",
+    ],
+)
+def test_doctor_prints_its_table_when_a_users_critic_is_broken(tiny_model, tmp_path, caspo, source):
+    (tmp_path / "own.py").write_text(source)
+    settings = sets(f"model={tiny_model}", f"critic.kind={tmp_path / 'own.py'}:mine")
+    status, output, error = caspo("doctor", "smoke", *settings)
+    assert status == 2 and "Mend: critic and strategies." in error and "training memory" in output
+    assert ("ValueError: no" in output) == ("raise" in source)
 
 
 def test_too_few_gpus_and_an_old_driver_are_named():

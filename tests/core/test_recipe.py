@@ -57,7 +57,7 @@ def test_overrides_are_read_by_the_type_of_their_setting():
         ("train.learning_rate=nan", "finite"),
         ("pairs.threshold=2", "less than or equal to 1, or .*auto"),
         ("evaluate.strategies=gredy", "choose from greedy"),
-        ("train.ranks=2", "train.zero"),
+        ("train.zero=1", "choose 0, 2 or 3, or .*auto"),
         ("prompt=Solve it", "question"),
     ],
 )

@@ -47,7 +47,7 @@ def plain_scores(model, pairs):
 
 def packed_loss(folder, reference, chosen):
     """The model, with the gradients of its packed loss on PAIRS, and that loss."""
-    model = load_trainable(folder, torch.float32, chosen, 0)
+    model = load_trainable(folder, torch.float32, chosen, 0, recompute=chosen.gradient_checkpointing is True)
     policy = scoring.TreeScorer(model)(model, pack(PAIRS, list(range(len(PAIRS)))), CPU)
     loss = pair_losses(policy, reference[:, :2].float(), LENGTHS, chosen)[0].mean()
     loss.backward()
@@ -199,6 +199,47 @@ def test_sigterm_saves_and_training_resumes_to_the_same_weights(tiny_model, tmp_
     unbroken, whole_log = trained(tiny_model, settings(epochs=2))
     assert log == whole_log
     torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
+
+
+def test_a_checkpoint_resumes_with_another_layout(tiny_model, tmp_path, terminate_once, monkeypatch):
+    automatic = settings(epochs=2, pack_tokens="auto")
+    with pytest.raises(SystemExit, match="143"):
+        trained(tiny_model, automatic, Store(str(tmp_path)))
+    unbroken, whole_log = trained(tiny_model, automatic)
+    monkeypatch.setattr("caspo.training.room.rank_memory", lambda *_: 0)
+    terminate_once.clear()
+    resumed, log = trained(tiny_model, automatic, Store(str(tmp_path)))
+    assert terminate_once == [2, 3, 4, 5]
+    assert resumed.model.model.gradient_checkpointing and not unbroken.layout.recompute
+    assert resumed.layout.pack_tokens < unbroken.layout.pack_tokens
+    assert [each["loss"] for each in log] == pytest.approx([each["loss"] for each in whole_log], rel=1e-4)
+
+
+def test_sft_resumes_with_another_micro_batch_size_to_the_same_weights(tiny_model, tmp_path, monkeypatch):
+    from caspo.recipe.load import load_recipe
+    from caspo.training.sft import warm_up
+
+    problems = [Problem(str(number), f"{number} + 1?", "2", f"1 + {number} = 2") for number in range(12)]
+    save_if_due, updates = Checkpoints.save_if_due, []
+
+    def interrupted(self, state, optimizer):
+        updates.append(len(state.log))
+        if updates == [1]:
+            signal.raise_signal(signal.SIGTERM)
+        save_if_due(self, state, optimizer)
+
+    def warmed(name, pack_tokens):
+        recipe = load_recipe("demo", ["train.precision=fp32", "train.device=cpu", f"train.pack_tokens={pack_tokens}"])
+        checkpoints = Checkpoints(Store(str(tmp_path / name)).job("sft", {}), recipe.train)
+        warm_up(tiny_model, problems, recipe, checkpoints, tmp_path / name / "saved")
+        return plain_model(tmp_path / name / "saved").state_dict()
+
+    monkeypatch.setattr(Checkpoints, "save_if_due", interrupted)
+    with pytest.raises(SystemExit, match="143"):
+        warmed("broken", "auto")
+    resumed = warmed("broken", 1)
+    assert updates == [1, 2, 3]
+    torch.testing.assert_close(resumed, warmed("unbroken", "auto"), atol=2e-5, rtol=0)
 
 
 def test_an_altered_checkpoint_is_never_unpickled(tiny_model, tmp_path, terminate_once):

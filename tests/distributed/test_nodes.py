@@ -72,6 +72,7 @@ def assert_same(resumed, unbroken):
 
 
 def test_two_nodes_of_which_one_is_drained_and_then_killed_end_as_two_ranks_on_one(tmp_path, model, on_two_nodes):
+    """The last attempt would choose ZeRO-2 by itself, but goes on with the stage of its checkpoint."""
     overrides = ["train.ranks=2", "train.pack_tokens=30", "train.zero=3", "train.epochs=3"]
     run = ready_to_train(tmp_path / "broken", model, *overrides)
     given = [f"model={model}", *COMMON, *overrides]
@@ -84,7 +85,7 @@ def test_two_nodes_of_which_one_is_drained_and_then_killed_end_as_two_ranks_on_o
     assert "CrashError: Training rank 0 lost contact" in outputs[0].splitlines()[-1]
     assert not run.store.find("round-1/train")
 
-    statuses, outputs = on_two_nodes("smoke", run.uri, given)
+    statuses, outputs = on_two_nodes("smoke", run.uri, [*given, "train.zero=auto"])
     assert statuses == [0, 0] and "resuming after update 3" in outputs[0], outputs
     for number in (0, 1):
         fetched = [path.name for path in (tmp_path / f"node-{number}").rglob("*zero_pp_rank_*")]

@@ -18,7 +18,7 @@ TWO = ["train.ranks=2", "train.pack_tokens=30"]
 @pytest.mark.parametrize(
     ("shared", "zero"),
     [
-        ([], ["train.zero=2"]),
+        ([], []),
         ([], ["train.zero=3", "train.gradient_checkpointing=true"]),
         ([], ["train.zero=2", "train.offload=true"]),
         (["train.lora.rank=4"], ["train.zero=3", "train.offload=true"]),

@@ -1,0 +1,50 @@
+"""Measures the memory that the ranks have, and gives them all one layout for it."""
+
+import os
+from pathlib import Path
+
+import torch
+
+from caspo.core.progress import say
+from caspo.models.architecture import require_trainable
+from caspo.models.codec import model_config
+from caspo.models.loading import class_and_config
+from caspo.recipe import automatic
+from caspo.recipe.schema import TrainSettings
+from caspo.training.layout import choose_layout, layouts
+from caspo.training.memory import GB, Demand, Layout, Sampling, Shape
+from caspo.training.ranks import gather, rank, rank_device
+from caspo.training.weights import compute_dtype
+
+# Under cgroups v2 and v1. Without a limit they hold "max" or a huge number.
+CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def rank_memory(device: torch.device, settings: TrainSettings) -> float:
+    """On a GPU, what no other process holds. On a host, a share of all its memory, so that a rerun chooses alike."""
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    stated = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([machine, *(int(limit) for limit in stated if limit.isdigit())]) / (settings.ranks // settings.nodes)
+
+
+def agreed_layout(start: Path, settings: TrainSettings, longest: int, sampling: Sampling | None = None) -> Layout:
+    """Every rank calls this before it loads the model. The one with the least memory decides for all."""
+    require_trainable(start)
+    device, config = rank_device(settings.device), model_config(start)
+    on_gpu = device.type == "cuda"
+    can_recompute = class_and_config(start)[0].supports_gradient_checkpointing
+    allowed = layouts(settings, on_gpu, can_recompute)
+    try:
+        shape = Shape.of(config)
+    except KeyError:  # nothing is known of its needs
+        return allowed[0]
+    if compute_dtype(settings, device) == torch.float32:
+        settings = settings.model_copy(update={"precision": "fp32"})
+    demand = Demand(shape, settings, automatic.lora(settings, config), longest, on_gpu, sampling)
+    own = rank_memory(device, settings)
+    memory, layout = min(gather((own, choose_layout(demand, own, can_recompute))), key=lambda each: each[0])
+    if rank() == 0 and len(allowed) > 1 and (on_gpu or layout != allowed[0]):
+        say(f"Training with {layout}: about {demand.bytes(layout) / GB:.0f} of a rank's {memory / GB:.0f} GB.")
+    return layout
