@@ -68,7 +68,7 @@ class Trainer:
 
     def _score_reference(self, batch: list[int], state: State) -> None:
         rows: list[tuple[int, list[float]]] = []
-        with torch.no_grad():
+        with torch.no_grad(), self.optimizer.precision():  # so that the weights are cast once for all the packs
             for packed in self._packs(self._without_tails, batch):
                 rows += zip(packed.pairs, self._score(packed)[:, [CHOSEN, REJECTED]].tolist(), strict=True)
         for part in gather(rows):
@@ -98,7 +98,9 @@ class Trainer:
 
     def steps(self, state: State, title: str) -> Iterator[None]:
         """Carries on from `state`, pausing after each batch."""
-        unscored = [batch for batch in self.epochs[0] if self.settings.dpo_weight and batch[0] not in state.reference]
+        order = [index for batch in self.epochs[0] for index in batch if index not in state.reference]
+        size = max(automatic.LARGEST_BATCH, len(self.epochs[0][0]))  # a small batch would not fill a pack
+        unscored = [order[at : at + size] for at in range(0, len(order), size)] if self.settings.dpo_weight else []
         with progress(f"{title}: reference", len(unscored), quiet=rank() > 0) as advance:
             for batch in unscored:
                 self._score_reference(batch, state)

@@ -3,8 +3,8 @@
 Neither builds a mask of tokens × tokens.
 """
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from caspo.models.attention import Attend, attention, capped
+from caspo.training.cpu_attention import BlockAttention
 
 FLEX_BLOCK = 128
 DENSE_BLOCK = 192
@@ -44,9 +45,18 @@ def dense_attention(ends: Tensor, positions: Tensor) -> Attend:
         keys, mask = seen_by(start, window)
         return (keys, mask) if len(keys) <= KEPT_KEYS else None
 
+    def blocks(window: int | None) -> Iterator[tuple[slice, Tensor, Tensor]]:
+        for start in range(0, len(ends), DENSE_BLOCK):
+            yield slice(start, start + DENSE_BLOCK), *(kept(start, window) or seen_by(start, window))
+
     def attend(
         layer: int, query: Tensor, key: Tensor, value: Tensor, scale: Any, window: int | None, cap: float | None = None
     ) -> Tensor:
+        if value.is_cpu and value.dtype == torch.bfloat16 and not cap:
+            scale = query.shape[-1] ** -0.5 if scale is None else scale
+            output: Tensor = BlockAttention.apply(query, key, value, scale, partial(blocks, window))
+            return output
+
         def block(start: int, queries: Tensor, key: Tensor, value: Tensor) -> Tensor:
             keys, mask = kept(start, window) or seen_by(start, window)
             seen = key.index_select(1, keys)[None], value.index_select(1, keys)[None]

@@ -1,5 +1,6 @@
 import math
 import os
+import random
 import signal
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ from caspo.training.packing import micro_batches, pack, plan_batches, tree_size
 from caspo.training.trainer import Trainer
 from caspo.training.weights import held_dtype, load_trainable
 from tests.families import FAMILIES, FAST, make_family
-from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random_pairs
+from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random_forest, random_pairs
 
 CPU = torch.device("cpu")
 PAIRS = random_pairs(4)
@@ -92,6 +93,7 @@ def test_every_pair_is_trained_once_and_ranks_get_equal_numbers_of_micro_batches
 )
 def test_packed_loss_and_gradients_match_an_unpacked_computation(tmp_path, monkeypatch, kind, changes, checkpointing):
     monkeypatch.setattr(head, "CHUNK_LOGITS", 448 * 7)
+    monkeypatch.setattr(head, "CACHED_LOGITS", 448 * 3)
     monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 16)
     monkeypatch.setattr(tree_attention, "KEPT_KEYS", 20)
     plain = plain_model(make_model(tmp_path, kind, **changes))
@@ -143,6 +145,30 @@ def test_the_block_sparse_mask_gives_the_same_scores_as_the_dense_one(tmp_path):
         with torch.no_grad():
             scores.append(scoring.TreeScorer(model, attention)(model, pack(pairs, list(range(len(pairs)))), CPU))
     torch.testing.assert_close(*scores, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize(("key_heads", "window", "autocast"), [(2, None, False), (6, 20, True)])
+def test_bfloat16_attention_on_a_cpu_follows_float64_even_with_high_scores(monkeypatch, key_heads, window, autocast):
+    """Qwen's queries and keys have large biases. Scores of about 100 that were merely rounded would be off by 5%."""
+    monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 48)
+    monkeypatch.setattr(tree_attention, "KEPT_KEYS", 60)
+    torch.manual_seed(0)
+    attend = tree_attention.dense_attention(*random_forest(200, random.Random(0), forking=0.03))
+    query, key, value = (torch.randn(heads, 200, 32).bfloat16() for heads in (6, key_heads, key_heads))
+    query[..., 0] = key[..., 0] = 24
+    weights = torch.randn(200, 6, 32).bfloat16()
+
+    def output_and_gradients(*inputs):
+        inputs = [each.requires_grad_() for each in inputs]
+        with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+            output = attend(0, *inputs, None, window)
+        found = output.detach(), *torch.autograd.grad(output, inputs, weights.to(output.dtype))
+        return [each[..., 1:] for each in found]
+
+    exact = output_and_gradients(query.double(), key.double(), value.double())
+    rotated = torch.float32 if autocast else torch.bfloat16  # as rotary embedding leaves them
+    for ours, wanted in zip(output_and_gradients(query.to(rotated), key.to(rotated), value), exact, strict=True):
+        assert (ours - wanted).norm() < 0.01 * wanted.norm()
 
 
 def trained(folder, chosen, store=None, pairs=PAIRS, job_settings=None):
