@@ -9,6 +9,7 @@ from caspo.core.plugins import names_code
 from caspo.critics.critic import critic_of
 from caspo.doctor.speed import A800, Device, Speed, cpu
 from caspo.inference.strategies.strategy import strategy_named
+from caspo.recipe import automatic
 from caspo.recipe.schema import Recipe
 from caspo.runs.calibration import asks_for_calibration
 from caspo.training.memory import Shape
@@ -76,9 +77,10 @@ class Estimate:
         seconds = (speed.prefill_seconds(problems * prompt) + decoding) / self._decoders + self.device.start_seconds
         return Cost(work, times * tokens, 0, times * seconds)
 
-    def _training(self, work: str, tokens: float, reference: bool, stages: int) -> Cost:
+    def _training(self, work: str, tokens: float, updates: float, reference: bool, stages: int) -> Cost:
         seconds = self._speed.training_seconds(tokens, reference, self.load.recomputed)
-        return Cost(work, 0, tokens, seconds / self._trainers + stages * self.device.start_seconds)
+        waiting = updates * self._speed.exchange_seconds(self.recipe.train.nodes) + stages * self.device.start_seconds
+        return Cost(work, 0, tokens, seconds / self._trainers + waiting)
 
     def _critic_tokens(self, solution: float) -> float:
         """For each solution: a judge's replies at their limit, or half of the rollouts, each half a solution long."""
@@ -103,9 +105,13 @@ class Estimate:
         # Forks and pairs of whole solutions train on about one solution a problem; the other methods on every sample.
         sequences = problems * (samples if recipe.online or recipe.reviews_samples else 1)
         replayed = sum(min(recipe.train.replay, earlier) for earlier in range(rounds)) if recipe.self_taught else 0
-        tokens = (rounds + replayed) * recipe.train.epochs * sequences * (self.load.prompt + solution)
+        trained = (rounds + replayed) * recipe.train.epochs * sequences
+        if recipe.online:
+            batch = automatic.solutions_per_update(recipe.train, samples)
+        else:
+            batch = automatic.pairs_per_update(recipe.train, int(sequences))
         reference = recipe.train.kl_weight if recipe.online else recipe.train.dpo_weight
-        yield self._training("train", tokens, bool(reference), rounds)
+        yield self._training("train", trained * (self.load.prompt + solution), trained / batch, bool(reference), rounds)
 
     def _calibrating(self, solution: float) -> Cost:
         recipe, load = self.recipe, self.load
@@ -120,8 +126,9 @@ class Estimate:
         """By stage, over all rounds."""
         recipe, load = self.recipe, self.load
         if recipe.sft.problems:
-            tokens = min(recipe.sft.problems, load.train) * recipe.sft.epochs * (load.prompt + self.solution)
-            yield self._training("sft", tokens, reference=False, stages=1)
+            trained = min(recipe.sft.problems, load.train) * recipe.sft.epochs
+            tokens = trained * (load.prompt + self.solution)
+            yield self._training("sft", tokens, trained / recipe.sft.batch_size, reference=False, stages=1)
         if recipe.rounds:
             yield from self._rounds()
         solution = min(self.solution, recipe.evaluate.max_tokens)

@@ -21,9 +21,10 @@ CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memo
 
 
 def rank_memory(device: torch.device, settings: TrainSettings) -> float:
-    """On a GPU, what no other process holds. On a host, a share of all its memory, so that a rerun chooses alike."""
+    """On a GPU, what is free. On a host, a share of all its memory, so that a rerun chooses alike."""
     if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+        cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + cached
     stated = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return min([machine, *(int(limit) for limit in stated if limit.isdigit())]) / (settings.ranks // settings.nodes)

@@ -10,7 +10,7 @@ import pytest
 import caspo as api
 from caspo.doctor import starter
 from caspo.doctor.estimate import Estimate, Workload
-from caspo.doctor.speed import Speed, cpu
+from caspo.doctor.speed import A800, NETWORK, Speed, cpu
 from caspo.recipe.load import build_recipe, load_recipe
 from caspo.runs.logs import logged
 from caspo.runs.run import Run
@@ -99,6 +99,16 @@ def test_a_7b_model_is_trained_in_full_only_where_that_fits(gpus, gib, adapter, 
     recipe = build_recipe(starter.starter("m", "d", Shape.of(QWEN_7B), 131072, [gib * 2**30] * gpus), [], "")
     assert (bool(recipe.train.lora), recipe.train.ranks) == (adapter, gpus)
     assert recipe.engine.data_parallel * recipe.engine.tensor_parallel == gpus
+
+
+def test_training_on_two_nodes_pays_for_the_network_at_each_update():
+    def seconds(nodes):
+        recipe = load_recipe("qwen2.5-math-7b-recommended", ["rounds=1", "train.batch_size=50", f"train.nodes={nodes}"])
+        costs = Estimate(recipe, Workload(shape, 1000, 100, {}, prompt=50, worked_solution=80), A800).costs()
+        return next(each.seconds for each in costs if each.work == "train")
+
+    shape = Shape.of(QWEN_7B)
+    assert seconds(2) - seconds(1) == pytest.approx(20 * 2 * shape.parameters / NETWORK)
 
 
 def test_the_estimate_follows_the_counts_the_method_and_the_measured_speed():
