@@ -1,9 +1,10 @@
 """The timings that need a GPU, on models of Qwen2.5's shapes with random weights. Nothing is downloaded.
 
-training   Tree-packed DPO against TRL (target: 3 times the pairs per second).
+memory     The doctor's estimate against the peak of training, also on a card made small (target: never below it).
 entropy    The entropy hook's cost against a 7B decode step (target: under 3%).
-memory     The doctor's estimate against the peak of training (target: never below it).
 decoding   The embedded engine against transformers' `generate` (target: twice the tokens per second).
+training   The default method's pairs against TRL (target: 6 times the pairs per second, with less memory).
+           If liger-kernel is installed, both trainers are tried with it too.
 """
 
 import json
@@ -16,18 +17,22 @@ from typing import Any
 import torch
 from on_gpu.decoding import our_rate, peer_rate, random_requests
 from on_gpu.entropy import entropy_overhead
-from on_gpu.inputs import long_solution_pairs, save_random_model
+from on_gpu.inputs import fork_pairs, save_random_model
 from on_gpu.memory import estimate_and_peak
 from support.harness import in_new_process, parser_of
-from training import compare
+from support.trainers import Task, compare
 
 from caspo.models.devices import release_memory
+from caspo.recipe.schema import TrainSettings
 
 CUDA = torch.device("cuda")
-TRAINING_CASES = [
-    ("1.5B", {"lora": None}),
-    ("1.5B", {"zero": 3, "gradient_checkpointing": True}),
-    ("7B", {}),
+# The model, its training settings, and the GB that are left of the card.
+MEMORY_CASES = [
+    ("1.5B", {"lora": None}, None),
+    ("1.5B", {}, 12),
+    ("1.5B", {"zero": 3, "gradient_checkpointing": True}, None),
+    ("1.5B", {"zero": 2, "pack_tokens": 8192}, None),
+    ("7B", {}, 32),
 ]
 
 
@@ -44,10 +49,15 @@ class Parts:
         return folder
 
     def training(self) -> dict[str, Any]:
-        pairs = long_solution_pairs(12 if self.quick else 48, 64)
-        candidates = [(4, True)] if self.quick else [(4, True), (8, True), (8, False)]
-        result = compare(self._model("1.5B"), pairs, 64, candidates, trial=64)
-        return result | {"met": result["ratio"] >= 3}
+        settings, cases = TrainSettings(batch_size=64, lora=None, device="cuda"), {}
+        for name, tokens in [("long", 600)] if self.quick else [("short", 100), ("long", 600)]:
+            task = Task(self._model("1.5B"), fork_pairs(192, tokens), settings)
+            cases[name] = compare(task, 1, {"pairs_at_once": 4}) if self.quick else compare(task, 3)
+        met = all(
+            case["ratio"] >= 6 and case["peak_gb"]["ours"]["median"] < case["peak_gb"]["peer"]["median"]
+            for case in cases.values()
+        )
+        return cases | {"met": met}
 
     def entropy(self) -> dict[str, Any]:
         shares = {batch: entropy_overhead("7B", CUDA, batch, 1024) for batch in (1, 64, 256)}
@@ -56,8 +66,8 @@ class Parts:
 
     def memory(self) -> dict[str, Any]:
         cases = [
-            {"model": size, "settings": values, **estimate_and_peak(self._model(size), values)}
-            for size, values in TRAINING_CASES[: 1 if self.quick else None]
+            {"model": size, "settings": values, "card_gb": card} | estimate_and_peak(self._model(size), values, card)
+            for size, values, card in MEMORY_CASES[: 2 if self.quick else None]
         ]
         return {"cases": cases, "met": all(case["peak_gb"] <= case["estimate_gb"] for case in cases)}
 
@@ -71,8 +81,8 @@ class Parts:
 
 
 def main() -> None:
-    names = ["entropy", "decoding", "memory", "training"]
-    parser = parser_of(__doc__, quick="fewer cases, and one setting for TRL")
+    names = ["memory", "entropy", "decoding", "training"]
+    parser = parser_of(__doc__, quick="fewer cases, one run of each, and one setting for TRL")
     parser.add_argument("--part", action="append", choices=names, help="by default all")
     options = parser.parse_args()
     if not torch.cuda.is_available():
@@ -85,7 +95,7 @@ def main() -> None:
         for name in options.part or names:
             results[name] = getattr(parts, name)()
             print(name, json.dumps(results[name]), file=sys.stderr)
-    headline = {key: results.get("training", {}).get(key) for key in ("ours", "peer", "ratio")}
+    headline = {key: results.get("training", {}).get("long", {}).get(key) for key in ("ours", "peer", "ratio")}
     print(json.dumps({"device": torch.cuda.get_device_name(), **results, **headline}))
     if not all(result["met"] for result in results.values()):
         sys.exit(1)

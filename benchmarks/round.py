@@ -1,130 +1,153 @@
-"""One whole round against Algorithm 1 done plainly: a request and a critic call for each step, then TRL.
+"""One whole round of the default method, against the same round on transformers' `generate` and TRL's DPOTrainer.
 
-Both start from the demo's warmed-up model, and sample the same problems four times at 0.7, with the `reference` critic
-and the DPO loss alone. The plain one asks transformers for one step at a time, and gives up a solution at its first
-wrong step. Both are given the same threshold, and are timed in a process of their own from imported libraries to a
-saved model. The ratio is of problems per second.
+Both start from the demo's warmed-up model, or from --run's, and fork the same problems greedily, so they train on the
+same pairs unless rounding parts them. The peer answers all waiting requests in padded batches, and TRL has the fastest
+of the settings that are tried. Each is timed in a process of its own, from imported libraries to a saved model.
 """
 
 import asyncio
 import importlib
 import json
+import math
+import shutil
 import tempfile
-import time
-from dataclasses import replace
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from support.harness import demo_model, in_new_process, parser_of
+from support.harness import in_new_process, parser_of
+from support.solutions import begin_demo, first_pairs
+from support.timing import CLOCKS, add_timing_options, spread
+from support.trainers import Options, Task, best_for_trl
 
-from caspo.core.records import Pair, Solution, Span, Trace
-from caspo.core.seeds import derive_seed
-from caspo.critics.protocol import review
-from caspo.critics.reference import ReferenceLabeller
-from caspo.engines.protocol import Request
+from caspo.core.records import Pair, Problem, Solution
+from caspo.engines.protocol import Completion, Request
+from caspo.inference.forks import review_by_forks
 from caspo.inference.policy import Policy, Solver, has_ended
-from caspo.method.confidence import least_certain
-from caspo.method.pairs import preference
-from caspo.recipe.load import load_recipe
+from caspo.method.pairs import at_the_fork, build_pairs
+from caspo.models.folders import model_folder
+from caspo.recipe.automatic import SMALLEST_BATCH
+from caspo.recipe.load import build_recipe
 from caspo.runs.run import Run
 from caspo.runs.schedule import problems_of_round
 from caspo.stages.sequence import run_stage
 from caspo.store.artifacts import Store
 
-SETTINGS = [
-    *("rounds=1", "generate.samples=4", "generate.temperatures=0.7", "pairs.threshold=0.5", "pairs.tails=false"),
-    *("train.nll_weight=0", "train.batch_size=16", "train.device=cpu", "engine.device=cpu"),
-    *("critic.kind=reference", "train.learning_rate=1e-4", "train.beta=0.1", "train.dpo_weight=1"),
-]
-START = [
-    "data.train=word-problems",
-    "sft.problems=32",
-    "confidence.step=entropy",
-    "data.validation_size=2",
-    "tracking.enabled=false",
-]
+ON_A_CPU = ["train.device=cpu", "engine.device=cpu", f"train.batch_size={SMALLEST_BATCH}", "tracking.enabled=false"]
+PEER_BATCH = 64  # requests
+QUIET_TURNS = 12  # of the event loop without a new request, after which the peer's batch begins
 
 
-def ours(run: Run) -> dict[str, Any]:
+def before_round_1(source: Run, problems: int, folder: Path) -> Run:
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(source.uri, folder, ignore=shutil.ignore_patterns("round-[1-9]*"))
+    settings = [*ON_A_CPU, f"data.per_round={problems}"]
+    return Run(build_recipe(source.recipe.model_dump(mode="json"), settings, "The run's recipe"), Store(str(folder)))
+
+
+def ours(run: Run, clock: str) -> dict[str, Any]:
     for module in ("caspo.engines.embedded", "caspo.training.trainer", "transformers.models.llama.modeling_llama"):
         importlib.import_module(module)
-    started = time.perf_counter()
-    for stage in ("generate", "critique", "pair"):
+    started = CLOCKS[clock]()
+    for stage in ("generate", "pair"):
         run_stage(run, stage, 1)
-    collected = time.perf_counter()
+    collected = CLOCKS[clock]()
     run_stage(run, "train", 1)
-    pairs = run.store.require("round-1/train").stats["pairs"]
-    return {"collect": collected - started, "train": time.perf_counter() - collected, "pairs": pairs}
+    return {"collect": collected - started, "train": CLOCKS[clock]() - collected, "pairs": first_pairs(run)}
 
 
-def plain_pairs(model: Any, solver: Solver, sample: int) -> list[Pair]:
-    recipe, problem, codec, prompt = solver.recipe, solver.problem, solver.codec, solver.prompt_ids
-    critic, steps, pairs = ReferenceLabeller(problem, codec, recipe.steps), [], []
+class BatchingEngine:
+    """Waits until every problem has made its request. Those with equally many tokens left go together."""
 
-    def one_step(prefix: list[int], temperature: float) -> Trace:
-        seed = derive_seed(problem.id, sample, len(prefix))
-        return model.generate([Request(prefix, recipe.steps.max_tokens, temperature, seed=seed, stop=("\n",))])[0]
+    def __init__(self, model: Any) -> None:
+        self._model, self.context_length = model, model.codec.context_length
+        self._waiting: list[tuple[Request, asyncio.Future[Completion]]] = []
 
-    prefix = prompt
-    while not has_ended(codec, prefix[len(prompt) :]) and len(prefix) - len(prompt) < recipe.generate.max_tokens:
-        trace = one_step(prefix, recipe.generate.temperature(1))
-        step = solver.steps(trace)[0]
-        if step.confidence < recipe.pairs.threshold:
-            ids = trace.fork(least_certain(trace, slice(0, len(trace)))).token_ids
-            if "\n" not in codec.decode(ids) and not has_ended(codec, ids):
-                ids += one_step(prefix + ids, 0).token_ids
-            step = replace(step, alternative=Span(codec.decode(ids), ids))
-        steps.append(step)
-        step = asyncio.run(review(critic, Solution(problem.id, sample, prompt, steps, "end"), True)).steps[-1]
-        if not isinstance(found := preference(step, recipe.pairs.threshold, recipe.pairs), str):
-            kind, chosen, rejected = found
-            pairs.append(Pair(problem.id, kind, prefix, chosen.token_ids, rejected.token_ids, len(prompt), "", "", ""))
-        if step.label == "wrong":
-            break
-        prefix = prefix + step.token_ids
-    return pairs
+    async def generate(self, request: Request) -> Completion:
+        result = asyncio.get_running_loop().create_future()
+        self._waiting.append((request, result))
+        known = 0
+        while known != len(self._waiting):
+            known = len(self._waiting)
+            for _ in range(QUIET_TURNS):
+                await asyncio.sleep(0)
+        self._answer_all()
+        return await result
+
+    def _answer_all(self) -> None:
+        waiting, self._waiting = sorted(self._waiting, key=lambda each: each[0].max_tokens), []
+        for first in range(0, len(waiting), PEER_BATCH):
+            requests, results = zip(*waiting[first : first + PEER_BATCH], strict=True)
+            for result, trace in zip(results, self._model.generate(list(requests)), strict=True):
+                ended = has_ended(self._model.codec, trace.token_ids)
+                result.set_result(Completion(trace, "end" if ended else "length"))
 
 
-def plain(run: Run, scratch: Path) -> dict[str, Any]:
-    import torch
+async def forked_pairs(policy: Policy, problems: list[Problem]) -> list[Pair]:
+    async def forked(problem: Problem) -> Solution:
+        solver = Solver(policy, problem, policy.recipe.generate.max_tokens)
+        greedy = await solver.sample([])
+        steps, right = solver.steps(greedy.trace), solver.is_right(greedy.trace.token_ids)
+        solution = Solution(problem.id, 0, solver.prompt_ids, steps, greedy.finish, None, right)
+        return (await review_by_forks(solver, solution, greedy.trace))[0]
+
+    solutions = await asyncio.gather(*map(forked, problems))
+    return list(map(at_the_fork, build_pairs(solutions, None, policy.recipe.pairs, math.inf, Counter())))
+
+
+def peer(run: Run, clock: str, options: Options) -> dict[str, Any]:
     from support.transformers_peer import PlainModel
-    from support.trl_peer import trl_trainer
+    from support.trl_peer import fitted_trl_trainer, reference_for
 
-    from caspo.training.weights import compute_dtype
+    importlib.import_module("transformers.models.llama.modeling_llama")
+    folder, settings, out = model_folder(run.model(0)), run.recipe.train, Path(run.uri) / "peer"
+    started = CLOCKS[clock]()
+    plain = PlainModel(folder)
+    pairs = asyncio.run(forked_pairs(Policy(BatchingEngine(plain), plain.codec, run.recipe), problems_of_round(run, 1)))
+    collected = CLOCKS[clock]()
+    reference = reference_for(folder, settings, options)
+    fitted_trl_trainer(plain.model, reference, folder, pairs, out, settings, options).train()
+    plain.model.save_pretrained(out)
+    return {"collect": collected - started, "train": CLOCKS[clock]() - collected, "pairs": pairs}
 
-    recipe, folder, started = run.recipe, Path(run.model(0)), time.perf_counter()
-    model = PlainModel(folder)
-    policy = Policy(None, model.codec, recipe)
-    solvers = [Solver(policy, problem, recipe.generate.max_tokens) for problem in problems_of_round(run, 1)]
-    samples = range(recipe.generate.samples)
-    pairs = [pair for solver in solvers for sample in samples for pair in plain_pairs(model, solver, sample)]
-    collected = time.perf_counter()
-    options = {
-        "per_device_train_batch_size": 4,
-        "gradient_accumulation_steps": recipe.train.batch_size // 4,
-        "precompute_ref_log_probs": True,
-        "optim": "adamw_torch_fused",
-        "use_cpu": True,
-        "bf16": compute_dtype(recipe.train, torch.device("cpu")) == torch.bfloat16,
+
+def summary(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "collect": spread(each["collect"] for each in runs),
+        "train": spread(each["train"] for each in runs),
+        "all": spread(each["collect"] + each["train"] for each in runs),
+        "pairs": len(runs[0]["pairs"]),
     }
-    trl_trainer(model.model, None, folder, pairs, scratch, **options).train()
-    model.model.save_pretrained(scratch)
-    return {"collect": collected - started, "train": time.perf_counter() - collected, "pairs": len(pairs)}
 
 
 def main() -> None:
-    parser = parser_of(__doc__, quick="8 problems in place of 32")
-    parser.add_argument("--problems", type=int)
+    parser = parser_of(__doc__, quick="one run, on 16 problems")
+    parser.add_argument("--problems", type=int, default=64)
+    parser.add_argument("--run", help="the folder of a run of the default method, to start from its round 0")
+    parser.add_argument("--trl", type=json.loads, help="the `trl_settings` of an earlier result, to skip the search")
+    add_timing_options(parser)
     options = parser.parse_args()
-    count = options.problems or (8 if options.quick else 32)
+    count, runs = (16, 1) if options.quick else (options.problems, options.runs)
+    timed: dict[str, list[dict[str, Any]]] = {"ours": [], "peer": []}
     with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch) / "run"
-        in_new_process(demo_model, out, *START, "rounds=0")
-        run = Run(load_recipe("demo", [*START, *SETTINGS, f"data.per_round={count}"]), Store(str(out)))
-        details = {"ours": in_new_process(ours, run), "peer": in_new_process(plain, run, Path(scratch) / "plain")}
-    speeds = {name: count / (each["collect"] + each["train"]) for name, each in details.items()}
-    figures = speeds | {"ratio": speeds["ours"] / speeds["peer"], "unit": "problems per second"}
-    print(json.dumps(figures | {"problems": count, "details": details}))
+        if not options.run:
+            in_new_process(begin_demo, Path(scratch) / "demo")
+        source, folder = Run.open(options.run or f"{scratch}/demo"), Path(scratch) / "round"
+        settings = before_round_1(source, count, folder).recipe.train
+        trl = options.trl or best_for_trl(
+            Task(model_folder(source.model(0)), first_pairs(source), settings, options.clock)
+        )
+        for _ in range(runs):
+            timed["peer"].append(in_new_process(peer, before_round_1(source, count, folder), options.clock, trl))
+            timed["ours"].append(in_new_process(ours, before_round_1(source, count, folder), options.clock))
+    details = {name: summary(side) for name, side in timed.items()}
+    speeds = {name: count / each["all"]["median"] for name, each in details.items()}
+    figures = speeds | {
+        "ratio": speeds["ours"] / speeds["peer"],
+        "unit": f"problems per second of {options.clock} time",
+    }
+    same = sum(pair in timed["peer"][0]["pairs"] for pair in timed["ours"][0]["pairs"])
+    print(json.dumps(figures | {"problems": count, "same_pairs": same, "trl_settings": trl, "seconds": details}))
 
 
 if __name__ == "__main__":

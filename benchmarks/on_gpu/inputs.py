@@ -42,33 +42,16 @@ def save_random_model(size: str, device: torch.device, folder: Path) -> None:
     ).save_pretrained(folder)
 
 
-def long_solution_pairs(problems: int, step_tokens: int) -> list[Pair]:
-    """Solutions of twelve steps, with a pair at the last and at half of the others."""
-    rng, pairs = random.Random(0), []
-
-    def tokens(count: int) -> list[int]:
-        return rng.choices(range(1, 512), k=count)
-
-    for problem in range(problems):
-        prefix = tokens(2 * step_tokens)
-        for index in range(12):
-            step = tokens(rng.randint(step_tokens // 2, step_tokens * 3 // 2))
-            if index == 11 or rng.random() < 0.5:
-                fork = 0 if index == 11 else rng.randrange(len(step))
-                pairs.append(
-                    Pair(str(problem), "unsure", prefix, step, step[:fork] + tokens(len(step) - fork), 0, "", "", "")
-                )
-            prefix = prefix + step
-    return pairs
-
-
 def fork_pairs(problems: int, solution_tokens: int) -> list[Pair]:
-    """As the default method makes them: one for a problem, forking early more often than late, with a tail."""
+    """As the default method trains on them: one for a problem, of one token against another, and a tail.
+
+    They fork a third of the way through on average, as the demo's do.
+    """
     rng, pairs = random.Random(0), []
     for problem in range(problems):
         length = rng.randint(solution_tokens // 2, solution_tokens * 3 // 2)
-        fork, step = int(length * rng.random() ** 2), min(48, length // 4)
-        prompt, right, wrong = (rng.choices(range(1, 512), k=count) for count in (128, length + step, step))
-        prefix, chosen, tail = prompt + right[:fork], right[fork : fork + step], right[fork + step :]
-        pairs.append(Pair(str(problem), "wrong", prefix, chosen, wrong, len(prompt), "", "", "", tail))
+        fork = int(length * rng.random() ** 2)
+        prompt, solution = (rng.choices(range(2, 512), k=count) for count in (128, length))
+        prefix, chosen, tail = prompt + solution[:fork], solution[fork : fork + 1], solution[fork + 1 :]
+        pairs.append(Pair(str(problem), "wrong", prefix, chosen, [1], len(prompt), "", "", "", tail))
     return pairs

@@ -1,4 +1,4 @@
-"""The doctor's estimate of training's memory, against the peak."""
+"""The estimate of training's memory, which the doctor prints and the trainer goes by, against the peak."""
 
 import json
 import tempfile
@@ -21,9 +21,10 @@ from caspo.training.trainer import Trainer
 from .inputs import fork_pairs
 
 
-def _train(folder: Path, settings: TrainSettings, out: Path) -> None:
+def _train(folder: Path, settings: TrainSettings, card_gb: float | None, out: Path) -> None:
     """The second pass is the one timed, since the first compiles."""
-    pairs = fork_pairs(48, 600)
+    pairs, free = fork_pairs(48, 600), torch.cuda.mem_get_info()[0]
+    ballast = torch.empty(max(int(free - card_gb * GB), 0) if card_gb else 0, dtype=torch.uint8, device="cuda")
     trainer = Trainer(folder, pairs, settings, seed=0)
     list(trainer.steps(State(), "warm-up"))
     started, state = time.perf_counter(), State()
@@ -31,13 +32,17 @@ def _train(folder: Path, settings: TrainSettings, out: Path) -> None:
     rate = sum(entry["tokens"] for entry in state.log) / (time.perf_counter() - started)
     config, longest = model_config(folder), max(tree_size(pairs, [index]) for index in range(len(pairs)))
     demand = Demand(Shape.of(config), settings, automatic.lora(settings, config), longest)
-    figures = {"estimate_gb": demand.bytes(trainer.layout) / GB, "peak_gb": torch.cuda.max_memory_reserved() / GB}
+    peak = torch.cuda.max_memory_reserved() - len(ballast)
+    figures = {"estimate_gb": demand.bytes(trainer.layout) / GB, "peak_gb": peak / GB}
     out.write_text(json.dumps(figures | {"layout": str(trainer.layout), "tokens_per_second": rate}))
 
 
-def estimate_and_peak(folder: Path, values: dict[str, Any]) -> dict[str, Any]:
-    """The peak is what PyTorch reserved, which leaves out CUDA's own context."""
+def estimate_and_peak(folder: Path, values: dict[str, Any], card_gb: float | None) -> dict[str, Any]:
+    """The peak is what PyTorch reserved, which leaves out CUDA's own context.
+
+    With `card_gb`, the rest of the card is filled first, so training fails unless it chooses a layout that fits.
+    """
     settings = TrainSettings(batch_size=24, **values)
     with tempfile.NamedTemporaryFile() as out:
-        in_new_process(on_ranks, settings, _train, folder, settings, Path(out.name))
+        in_new_process(on_ranks, settings, _train, folder, settings, card_gb, Path(out.name))
         return json.load(out)
