@@ -1,5 +1,6 @@
 import math
 import os
+import random
 import signal
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ from caspo.training.packing import micro_batches, pack, plan_batches, tree_size
 from caspo.training.trainer import Trainer
 from caspo.training.weights import held_dtype, load_trainable
 from tests.families import FAMILIES, FAST, make_family
-from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random_pairs
+from tests.tiny import BOS, EOT, make_model, plain_logprobs, plain_model, random_forest, random_pairs
 
 CPU = torch.device("cpu")
 PAIRS = random_pairs(4)
@@ -47,7 +48,7 @@ def plain_scores(model, pairs):
 
 def packed_loss(folder, reference, chosen):
     """The model, with the gradients of its packed loss on PAIRS, and that loss."""
-    model = load_trainable(folder, torch.float32, chosen, 0)
+    model = load_trainable(folder, torch.float32, chosen, 0, recompute=chosen.gradient_checkpointing is True)
     policy = scoring.TreeScorer(model)(model, pack(PAIRS, list(range(len(PAIRS)))), CPU)
     loss = pair_losses(policy, reference[:, :2].float(), LENGTHS, chosen)[0].mean()
     loss.backward()
@@ -92,6 +93,7 @@ def test_every_pair_is_trained_once_and_ranks_get_equal_numbers_of_micro_batches
 )
 def test_packed_loss_and_gradients_match_an_unpacked_computation(tmp_path, monkeypatch, kind, changes, checkpointing):
     monkeypatch.setattr(head, "CHUNK_LOGITS", 448 * 7)
+    monkeypatch.setattr(head, "CACHED_LOGITS", 448 * 3)
     monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 16)
     monkeypatch.setattr(tree_attention, "KEPT_KEYS", 20)
     plain = plain_model(make_model(tmp_path, kind, **changes))
@@ -143,6 +145,30 @@ def test_the_block_sparse_mask_gives_the_same_scores_as_the_dense_one(tmp_path):
         with torch.no_grad():
             scores.append(scoring.TreeScorer(model, attention)(model, pack(pairs, list(range(len(pairs)))), CPU))
     torch.testing.assert_close(*scores, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize(("key_heads", "window", "autocast"), [(2, None, False), (6, 20, True)])
+def test_bfloat16_attention_on_a_cpu_follows_float64_even_with_high_scores(monkeypatch, key_heads, window, autocast):
+    """Qwen's queries and keys have large biases. Scores of about 100 that were merely rounded would be off by 5%."""
+    monkeypatch.setattr(tree_attention, "DENSE_BLOCK", 48)
+    monkeypatch.setattr(tree_attention, "KEPT_KEYS", 60)
+    torch.manual_seed(0)
+    attend = tree_attention.dense_attention(*random_forest(200, random.Random(0), forking=0.03))
+    query, key, value = (torch.randn(heads, 200, 32).bfloat16() for heads in (6, key_heads, key_heads))
+    query[..., 0] = key[..., 0] = 24
+    weights = torch.randn(200, 6, 32).bfloat16()
+
+    def output_and_gradients(*inputs):
+        inputs = [each.requires_grad_() for each in inputs]
+        with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+            output = attend(0, *inputs, None, window)
+        found = output.detach(), *torch.autograd.grad(output, inputs, weights.to(output.dtype))
+        return [each[..., 1:] for each in found]
+
+    exact = output_and_gradients(query.double(), key.double(), value.double())
+    rotated = torch.float32 if autocast else torch.bfloat16  # as rotary embedding leaves them
+    for ours, wanted in zip(output_and_gradients(query.to(rotated), key.to(rotated), value), exact, strict=True):
+        assert (ours - wanted).norm() < 0.01 * wanted.norm()
 
 
 def trained(folder, chosen, store=None, pairs=PAIRS, job_settings=None):
@@ -199,6 +225,47 @@ def test_sigterm_saves_and_training_resumes_to_the_same_weights(tiny_model, tmp_
     unbroken, whole_log = trained(tiny_model, settings(epochs=2))
     assert log == whole_log
     torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=0, rtol=0)
+
+
+def test_a_checkpoint_resumes_with_another_layout(tiny_model, tmp_path, terminate_once, monkeypatch):
+    automatic = settings(epochs=2, pack_tokens="auto")
+    with pytest.raises(SystemExit, match="143"):
+        trained(tiny_model, automatic, Store(str(tmp_path)))
+    unbroken, whole_log = trained(tiny_model, automatic)
+    monkeypatch.setattr("caspo.training.room.rank_memory", lambda *_: 0)
+    terminate_once.clear()
+    resumed, log = trained(tiny_model, automatic, Store(str(tmp_path)))
+    assert terminate_once == [2, 3, 4, 5]
+    assert resumed.model.model.gradient_checkpointing and not unbroken.layout.recompute
+    assert resumed.layout.pack_tokens < unbroken.layout.pack_tokens
+    assert [each["loss"] for each in log] == pytest.approx([each["loss"] for each in whole_log], rel=1e-4)
+
+
+def test_sft_resumes_with_another_micro_batch_size_to_the_same_weights(tiny_model, tmp_path, monkeypatch):
+    from caspo.recipe.load import load_recipe
+    from caspo.training.sft import warm_up
+
+    problems = [Problem(str(number), f"{number} + 1?", "2", f"1 + {number} = 2") for number in range(12)]
+    save_if_due, updates = Checkpoints.save_if_due, []
+
+    def interrupted(self, state, optimizer):
+        updates.append(len(state.log))
+        if updates == [1]:
+            signal.raise_signal(signal.SIGTERM)
+        save_if_due(self, state, optimizer)
+
+    def warmed(name, pack_tokens):
+        recipe = load_recipe("demo", ["train.precision=fp32", "train.device=cpu", f"train.pack_tokens={pack_tokens}"])
+        checkpoints = Checkpoints(Store(str(tmp_path / name)).job("sft", {}), recipe.train)
+        warm_up(tiny_model, problems, recipe, checkpoints, tmp_path / name / "saved")
+        return plain_model(tmp_path / name / "saved").state_dict()
+
+    monkeypatch.setattr(Checkpoints, "save_if_due", interrupted)
+    with pytest.raises(SystemExit, match="143"):
+        warmed("broken", "auto")
+    resumed = warmed("broken", 1)
+    assert updates == [1, 2, 3]
+    torch.testing.assert_close(resumed, warmed("unbroken", "auto"), atol=2e-5, rtol=0)
 
 
 def test_an_altered_checkpoint_is_never_unpickled(tiny_model, tmp_path, terminate_once):
