@@ -8,12 +8,12 @@ from caspo.api.arguments import Overrides, as_overrides
 from caspo.core.progress import say
 from caspo.data.sources import load_problems
 from caspo.doctor.checks import local_gpus
-from caspo.doctor.memory import Shape
 from caspo.doctor.starter import starter
 from caspo.models.codec import context_length, model_config
 from caspo.models.folders import model_folder
 from caspo.recipe.load import build_recipe
 from caspo.store.new_file import NewFile
+from caspo.training.memory import Shape
 
 
 def write_recipe(model: str, data: str, out: str, overrides: Overrides = None) -> str:

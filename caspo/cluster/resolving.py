@@ -51,8 +51,8 @@ def _on_hardware(recipe: Recipe, gpus: int, nodes: int) -> list[str]:
     nodes = nodes or train.nodes
     ranks = nodes * (gpus or train.ranks // train.nodes)
     settings += [f"train.ranks={ranks}", f"train.nodes={nodes}"]
-    if ranks > 1 and not train.zero:
-        settings.append("train.zero=3")
+    if ranks > 1 and train.zero == 0:
+        settings.append("train.zero=auto")
     return settings
 
 

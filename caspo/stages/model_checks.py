@@ -37,7 +37,7 @@ def _check_training(folder: Path, recipe: Recipe) -> None:
     require_trainable(folder)
     if (model := _skeleton(folder)) is None:
         return
-    if recipe.train.gradient_checkpointing and not model.supports_gradient_checkpointing:
+    if recipe.train.gradient_checkpointing is True and not model.supports_gradient_checkpointing:
         raise CaspoError(
             f"{type(model).__name__} has no gradient checkpointing. Turn train.gradient_checkpointing off."
         )

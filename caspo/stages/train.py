@@ -58,7 +58,9 @@ def _on_pairs(run: Run, round_: int, start: Path, checkpoints: "Checkpoints", ou
     from caspo.training.trainer import Trainer
 
     pairs = _pairs(run, round_)
-    trainer = Trainer(start, pairs, run.recipe.train, derive_seed(run.recipe.seed, "train", round_))
+    trainer = Trainer(
+        start, pairs, checkpoints.resumable(run.recipe.train), derive_seed(run.recipe.seed, "train", round_)
+    )
     log = trainer.run(checkpoints).log
     trainer.save(out)
     return {"pairs": len(pairs), "log": log}
@@ -81,7 +83,7 @@ def _fit(recipe: Recipe, out: str, round_: int, start: Path) -> None:
     run = Run(recipe, Store(out))
     job = _job(run, round_)
     with ExitStack() as watching, drafting_together(job) as draft:
-        if recipe.train.zero and rank() == 0:  # a rank is a process of its own, out of the run's hearing
+        if recipe.train.sharded and rank() == 0:  # a rank is a process of its own, out of the run's hearing
             watching.enter_context(logged(run, "training"))
         watcher = watching.enter_context(live_curves(run, round_)) if rank() == 0 else None
         fit = _online if recipe.online else _on_pairs

@@ -31,7 +31,7 @@ def test_zero_across_two_pods_with_one_drained_gives_the_weights_of_two_ranks_in
     arguments = [f"{run.plan.notes}/recipe.yaml", f"--out={run.plan.out}", "--round=1", "--set=train.nodes=1"]
     kube.run_caspo(NAMESPACE, "train", "stage", "train", *arguments, "--set=tracking.enabled=false")
     assert Store(run.plan.out).require("round-1/train").manifest.files == across.manifest.files
-    assert (run.plan.run.recipe.train.ranks, run.plan.run.recipe.train.zero) == (2, 3)
+    assert (run.plan.run.recipe.train.ranks, run.plan.run.recipe.train.sharded) == (2, True)
 
 
 def test_eight_rounds_on_32_shards_take_no_more_tasks_than_two_on_one(bench):
