@@ -1,6 +1,7 @@
 """Chooses where a torch model runs, and loads it."""
 
 import gc
+import os
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ import torch
 
 from caspo.core.errors import CaspoError
 from caspo.models.architecture import DEQUANTISED, quantisation, stated_config
+
+# Where a container sees its limit, under cgroups v2 and v1. Without a limit they hold "max" or a huge number.
+CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
 
 def pick_device(name: str) -> torch.device:
@@ -46,6 +50,13 @@ def load_causal_lm(
         return model
     loading.freeze_all_but_text(model)
     return model.to(device) if device else model
+
+
+def total_host_memory() -> int:
+    """The machine's bytes, or the container's limit if that is lower."""
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    stated = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
+    return min([machine, *(int(limit) for limit in stated if limit.isdigit())])
 
 
 def release_memory() -> None:

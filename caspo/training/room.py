@@ -1,6 +1,5 @@
 """Measures the memory that the ranks have, and gives them all one layout for it."""
 
-import os
 from pathlib import Path
 
 import torch
@@ -8,6 +7,7 @@ import torch
 from caspo.core.progress import say
 from caspo.models.architecture import require_trainable
 from caspo.models.codec import model_config
+from caspo.models.devices import total_host_memory
 from caspo.models.loading import class_and_config
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
@@ -16,18 +16,13 @@ from caspo.training.memory import GB, Demand, Layout, Sampling, Shape
 from caspo.training.ranks import gather, rank, rank_device
 from caspo.training.weights import compute_dtype
 
-# Under cgroups v2 and v1. Without a limit they hold "max" or a huge number.
-CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
-
 
 def rank_memory(device: torch.device, settings: TrainSettings) -> float:
     """On a GPU, what is free. On a host, a share of all its memory, so that a rerun chooses alike."""
     if device.type == "cuda":
         cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         return torch.cuda.mem_get_info(device)[0] + cached
-    stated = [path.read_text().strip() for path in CONTAINER_LIMITS if path.exists()]
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return min([machine, *(int(limit) for limit in stated if limit.isdigit())]) / (settings.ranks // settings.nodes)
+    return total_host_memory() / (settings.ranks // settings.nodes)
 
 
 def agreed_layout(start: Path, settings: TrainSettings, longest: int, sampling: Sampling | None = None) -> Layout:

@@ -12,6 +12,7 @@ from caspo.engines.embedded.batch import Sequence
 from caspo.engines.embedded.table import PAGE, Table, pages_for
 from caspo.engines.embedded.table_batch import TableBatch
 from caspo.engines.protocol import Request
+from caspo.models import devices
 from caspo.models.attention import attention, visible
 from caspo.models.codec import Codec
 from tests.embedded import assert_exact, generate
@@ -133,8 +134,8 @@ def test_prompts_that_share_pages_and_are_read_in_several_passes_are_exact(tmp_p
 def test_the_table_gets_a_quarter_of_what_the_weights_leave_of_the_machine_or_container(
     tmp_path, monkeypatch, limit, gigabytes
 ):
-    monkeypatch.setattr(memory, "CONTAINER_LIMITS", [tmp_path / "memory.max"])
-    monkeypatch.setattr(memory.os, "sysconf", {"SC_PHYS_PAGES": 66_000_000, "SC_PAGE_SIZE": 1000}.get)
+    monkeypatch.setattr(devices, "CONTAINER_LIMITS", [tmp_path / "memory.max"])
+    monkeypatch.setattr(devices.os, "sysconf", {"SC_PHYS_PAGES": 66_000_000, "SC_PAGE_SIZE": 1000}.get)
     if limit:
         (tmp_path / "memory.max").write_text(limit)
     assert memory.host_memory(SimpleNamespace(get_memory_footprint=lambda: 2e9)) == gigabytes * 1e9

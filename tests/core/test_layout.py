@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caspo.core.errors import CaspoError
+from caspo.models import devices
 from caspo.models.codec import model_config
 from caspo.recipe import automatic
 from caspo.recipe.load import load_recipe
@@ -82,7 +83,7 @@ def test_the_rank_with_the_least_memory_decides(tiny_model, monkeypatch):
 def test_a_containers_limit_is_shared_by_its_ranks(tmp_path, monkeypatch):
     (tmp_path / "v2").write_text("max\n")
     (tmp_path / "v1").write_text("8000\n")
-    monkeypatch.setattr(room, "CONTAINER_LIMITS", [tmp_path / name for name in ("v2", "v1", "absent")])
+    monkeypatch.setattr(devices, "CONTAINER_LIMITS", [tmp_path / name for name in ("v2", "v1", "absent")])
     assert room.rank_memory(torch.device("cpu"), TrainSettings(ranks=4, nodes=2)) == 4000
 
 
