@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import traceback
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -71,6 +72,8 @@ def _join_group(settings: TrainSettings) -> None:
     # On a CPU it would compile this, which needs a compiler and leaves a lock that hangs later runs if it is killed.
     deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
     deepspeed.init_distributed(backend)
+    # DeepSpeed calls these by their old names, and torch would warn of it for each weight in each update.
+    warnings.filterwarnings("ignore", r"`torch\.distributed\.\w+` is deprecated", FutureWarning)
 
 
 def _work(mailbox: Mailbox) -> None:

@@ -23,6 +23,7 @@ def test_zero_across_two_pods_with_one_drained_gives_the_weights_of_two_ranks_in
     run.run(until="train-1").abandon()
     assert "critique-1: done" in run.logs["critique-1"]
     assert "with 2 workers" in run.logs["train-1"] and "worker 1 was disrupted" in run.logs["train-1"]
+    assert "is deprecated" not in run.logs["train-1"]
     resumed = int(re.search(r"resuming after update (\d+)", run.logs["train-1"])[1])
     across = Store(run.plan.out).require("round-1/train")
     assert 0 < resumed < len(across.stats["log"])
