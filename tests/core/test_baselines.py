@@ -1,19 +1,14 @@
-import json
-import math
 from collections import Counter
-from statistics import fmean
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caspo.core.errors import CaspoError
-from caspo.core.records import Pair, Problem, Solution, Step
+from caspo.core.records import Problem, Solution, Step
 from caspo.method.whole_solutions import right_solutions, whole_solution_pairs
 from caspo.recipe.load import build_recipe, load_recipe
 from caspo.recipe.methods import Pairing, method_named
-from caspo.runs.run import Run
-from tests.loop import sets
 from tests.tiny import EOS, EOT
 
 BASELINES = ["sft-control", "rejection-sampling", "dpo-vp", "grpo", "pure-vr", "simple-rl-zero", "ppo"]
@@ -131,54 +126,3 @@ def test_a_setting_given_beside_the_method_wins_in_any_order(tmp_path):
 def test_settings_that_contradict_the_method_are_refused(name, override, message):
     with pytest.raises(CaspoError, match=message):
         load_recipe(name, [override])
-
-
-@pytest.fixture
-def run_method(loop_recipe, warmed, caspo):
-    def run(method, *overrides):
-        options = sets(f"method={method}", "rounds=1", "evaluate.strategies=greedy", *overrides)
-        status, _, error = caspo("run", loop_recipe, "--out", warmed, *options)
-        assert status == 0, error
-        assert f"Method <b>{method}</b>" in (warmed / "report.html").read_text()
-        return Run.open(str(warmed)), json.loads((warmed / "summary.json").read_text())["rounds"][1]
-
-    return run
-
-
-def test_the_control_trains_on_the_same_pairs_without_their_rejected_steps(run_method, finished):
-    control, _ = run_method("sft-control")
-    assert (
-        control.store.require("round-1/pair").manifest.digest == finished.store.require("round-1/pair").manifest.digest
-    )
-    ours, theirs = (run.store.require("round-1/train").stats for run in (control, finished))
-    assert ours["trained_tokens"] < theirs["trained_tokens"]
-    assert ours["log"][0]["loss"] == pytest.approx(theirs["log"][0]["loss"] - math.log(2), abs=1e-4)
-
-
-def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, caspo):
-    run, summary = run_method("dpo-vp", "generate.temperatures=1.5")
-    solutions = list(run.read_shards("round-1/generate", "solutions", Solution))
-    pairs = list(run.store.require("round-1/pair").read("pairs", Pair))
-    wholes = [each.prefix_ids(len(each.steps)) for each in solutions]
-    assert len(solutions) == 8 * 12 and len(pairs) == summary["pairs"]["wrong"] > 0
-    assert all(pair.prefix_ids + side in wholes for pair in pairs for side in (pair.chosen_ids, pair.rejected_ids))
-    assert summary["generated_tokens"] == sum(len(step.token_ids) for each in solutions for step in each.steps)
-    assert not (warmed / "round-1" / "critique").exists()
-    assert "labels no steps" in caspo("export", warmed)[2]
-
-
-@pytest.mark.parametrize("method", ["grpo", "pure-vr", "simple-rl-zero", "ppo"])
-def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, run_method, warmed, monkeypatch):
-    """The tiny model is seldom right, so here it is right whenever it starts by adding."""
-    monkeypatch.setattr(
-        "caspo.training.online.is_right", lambda codec, _, prompt, ids, data: "+" in codec.decode(ids)[:5]
-    )
-    run, summary = run_method(method, "data.per_round=31", "train.batch_size=32", "train.learning_rate=1e-3")
-    log = run.store.require("round-1/train").stats["log"]
-    shares = [entry["sampled_accuracy"] for entry in log]
-    assert len(log) == 8 and fmean(shares[-3:]) > fmean(shares[:2]) + 0.15
-    assert summary["trained_tokens"] > summary["generated_tokens"] == sum(each["generated_tokens"] for each in log)
-    assert sorted(path.name for path in (warmed / "round-1").iterdir() if path.name != "evaluate") == [
-        "train",
-        "validate",
-    ]

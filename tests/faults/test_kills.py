@@ -20,7 +20,7 @@ METHODS["ppo"] = [*METHODS["grpo"], *sets("method=ppo")]  # its value model must
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_run_killed_all_along_its_way_ends_as_an_unbroken_one(method, finished, loop_recipe, tmp_path):
-    """Each attempt is killed before one of its changes to the store. A checkpoint follows every update."""
+    """Each attempt is killed before one of its changes to the store. A checkpoint is due after every update."""
     (tmp_path / "out").mkdir()
     command = ["run", loop_recipe, *SMALL, *METHODS[method], *sets(f"model={finished.model(0)}"), "--out"]
     assert Process(tmp_path / "log", *command, tmp_path / "whole").wait()[0] == 0
