@@ -34,7 +34,9 @@ RETRIES, FIRST_RETRIES = 9, 5  # about two minutes for a server that has answere
 NEUTRAL_SAMPLING = {"top_k": -1, "min_p": 0, "repetition_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 NO_SPECULATION = "Speculative decoding accepts tokens without measuring their entropy."
 
-_endpoint = partial(Endpoint, key_name=KEY_VARIABLE, retries=RETRIES)
+
+def _endpoint(url: str, **options: Any) -> Endpoint:
+    return Endpoint(url, key_name=KEY_VARIABLE, retries=RETRIES, **options)
 
 
 @dataclass(frozen=True)
