@@ -14,7 +14,7 @@ from caspo.core.running import run_coroutine
 from caspo.core.thinking import TAG
 from caspo.critics.critic import critic_of, reviews_by
 from caspo.critics.desk import Desk
-from caspo.critics.judge import JudgeReply
+from caspo.critics.judge_record import JudgeReply
 from caspo.data.sameness import question_key
 from caspo.evaluation.results import attempt_all
 from caspo.grading import rule_named

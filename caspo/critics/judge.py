@@ -9,7 +9,7 @@ from typing import Any
 from caspo.core.records import Label, Messages, Problem, Solution, Span, text_of
 from caspo.core.thinking import TAG, closed, is_thinking, untagged
 from caspo.critics.corrections import correction_in
-from caspo.critics.judge_record import JudgeRecord, JudgeReply, Subject
+from caspo.critics.judge_record import JudgeRecord, Subject
 from caspo.critics.protocol import Verdicts
 from caspo.critics.verdicts import verdict_in_text, verdict_in_tokens
 from caspo.engines.protocol import Chat, ChatReply
@@ -20,8 +20,6 @@ from caspo.inference.policy import has_ended
 from caspo.models.codec import Codec
 from caspo.models.prompting import earlier_messages
 from caspo.recipe.schema import Recipe
-
-__all__ = ["JudgeLabeller", "JudgeReply"]
 
 _ROLE = (
     "You check a student's work on a problem, one step at a time. "

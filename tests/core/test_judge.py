@@ -7,7 +7,8 @@ import pytest
 from caspo.core.errors import CaspoError
 from caspo.core.records import Pair, Problem, Solution, Trace
 from caspo.critics import desk
-from caspo.critics.judge import JudgeLabeller, JudgeReply
+from caspo.critics.judge import JudgeLabeller
+from caspo.critics.judge_record import JudgeReply
 from caspo.critics.protocol import review
 from caspo.critics.written import written_step
 from caspo.engines.protocol import ChatReply, Completion, TokenChoice

@@ -12,7 +12,7 @@ from benchmarks.bench.pretrain import prepared
 from caspo.calibration.exploring import explore
 from caspo.cli.training import stage
 from caspo.core.records import Pair, Problem, Solution
-from caspo.critics.judge import JudgeReply
+from caspo.critics.judge_record import JudgeReply
 from caspo.engines.protocol import Request
 from caspo.inference.forks import TriedFork
 from caspo.models.codec import Codec
