@@ -215,3 +215,10 @@ def test_states_are_shown_and_a_probe_is_read_for_generated_and_given_tokens(eit
     running._batch.probe = basis[:, 0]
     scores = asyncio.run(running.generate(Request(prompt, 5))).trace.scores
     assert scores == pytest.approx(states[:, 0].tolist(), abs=1e-3)
+
+
+@pytest.mark.parametrize("top_p", [1, 0.9])
+def test_sampling_from_a_ruined_model_says_so(top_p):
+    logits = torch.full([2, 9], torch.nan)
+    with pytest.raises(CaspoError, match="no numbers"):
+        measuring.traces_of(logits, draw(logits, [Request([0], 1, 1.0, top_p)] * 2, [0.2, 0.7]))

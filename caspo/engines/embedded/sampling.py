@@ -19,7 +19,7 @@ def _sampled(logits: Tensor, temperature: float, top_p: float, uniforms: list[fl
     cumulative = probabilities.cumsum_(dim=1)
     # In (0, total], where the first index that reaches the target has a probability above 0.
     targets = cumulative.new_tensor([[1 - uniform] for uniform in uniforms]) * cumulative[:, -1:]
-    return torch.searchsorted(cumulative, targets)[:, 0]
+    return torch.searchsorted(cumulative, targets)[:, 0].clamp_(max=logits.shape[1] - 1)  # NaN lies beyond the end
 
 
 def draw(logits: Tensor, requests: list[Request], uniforms: list[float]) -> Tensor:
