@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 LOG_EVERY_SECONDS = 30
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+_quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 _display: ContextVar[Progress | None] = ContextVar("display", default=None)
 
 
@@ -37,8 +38,19 @@ def note(message: str) -> None:
 
 
 def say(message: str) -> None:
-    console.print(message)
-    note(message)
+    if not _quiet.get():
+        console.print(message)
+        note(message)
+
+
+@contextmanager
+def quietly(quiet: bool) -> Iterator[None]:
+    """For work that is repeated, and would say the same each time. Warnings are still logged."""
+    token = _quiet.set(quiet)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
 
 
 def _new_bar() -> Progress:

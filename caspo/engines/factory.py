@@ -6,12 +6,15 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from caspo.engines.keeping import KeptEmbedded, KeptEngine, current_keep
 from caspo.engines.protocol import Engine
 from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
+
+if TYPE_CHECKING:
+    from caspo.engines.served import Dialect
 
 
 def engine_kind(settings: EngineSettings, role: Literal["policy", "judge"] = "policy") -> str:
@@ -30,14 +33,36 @@ def repeats_exactly(settings: EngineSettings) -> bool:
     return engine_kind(settings) == "transformers"
 
 
+def _dialect(kind: str) -> "type[Dialect]":
+    from caspo.engines.sglang import SGLang
+    from caspo.engines.vllm import VLLM
+
+    return SGLang if kind == "sglang" else VLLM
+
+
 def _kept(kind: str, settings: EngineSettings) -> KeptEngine:
     if kind == "transformers":
         return KeptEmbedded(settings)
     from caspo.engines.kept_servers import KeptServers
-    from caspo.engines.sglang import SGLang
-    from caspo.engines.vllm import VLLM
 
-    return KeptServers(SGLang if kind == "sglang" else VLLM, settings)
+    return KeptServers(_dialect(kind), settings)
+
+
+def engine_beside_training(settings: EngineSettings, codec: Codec, device: str) -> EngineSettings | None:
+    """One that can share a rank's device and take new weights for each update, if any can.
+
+    That is the recipe's server if it is installed and sleeps, or else the embedded engine on a CPU. On a GPU the
+    embedded engine runs transformers' own kernels, and would not repay its loading.
+    """
+    from caspo.engines.kept_servers import can_sleep
+    from caspo.engines.served import resolved
+
+    kind, own = engine_kind(settings), settings.on_one_device().model_copy(update={"device": device, "url": None})
+    if kind != "transformers" and device != "mps" and not settings.url and importlib.util.find_spec(kind):
+        server = resolved(own.model_copy(update={"kind": kind}))
+        if can_sleep(_dialect(kind), server, codec):
+            return server
+    return own.model_copy(update={"kind": "transformers"}) if device == "cpu" else None
 
 
 @asynccontextmanager

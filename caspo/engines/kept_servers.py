@@ -34,6 +34,12 @@ def network_of(codec: Codec) -> object:
     return settings, codec.tokenizer.get_vocab()
 
 
+def can_sleep(dialect: type[served.Dialect], settings: EngineSettings, codec: Codec) -> bool:
+    """Neither engine frees a CPU's memory. Quantised weights are repacked at the start, and may not load twice."""
+    quantised = quantisation(stated_config(codec.folder)) or settings.options.get("quantization")
+    return bool(settings.options.get(dialect.sleep_option, settings.device == "cuda" and not quantised))
+
+
 class KeptServers:
     """The replicas of one engine. Those that cannot sleep are ended in its place."""
 
@@ -64,9 +70,8 @@ class KeptServers:
 
     async def _start(self, codec: Codec, settings: EngineSettings) -> None:
         options, switch = dict(settings.options), self._dialect.sleep_option
-        # Neither engine frees a CPU's memory. Quantised weights are repacked at the start, and may not load twice.
-        quantised = quantisation(stated_config(codec.folder)) or options.get("quantization")
-        self._can_sleep = bool(options.pop(switch, settings.device == "cuda" and not quantised))
+        self._can_sleep = can_sleep(self._dialect, settings, codec)
+        options.pop(switch, None)
         if self._can_sleep:
             options[switch] = True
         settings = settings.model_copy(update={"options": options})

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 import signal
 import socket
@@ -29,6 +30,8 @@ BAD_ARGUMENTS = 2  # argparse's status
 PYTHON = [sys.executable, "-P", "-m"]  # -P: a file in the working folder cannot stand in for a library
 # Ranks find each other on loopback, and nothing is reported to anyone.
 ENVIRONMENT = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo", "DO_NOT_TRACK": "1"}
+# What torchrun tells a training rank. A server that the rank starts would take itself for a member of its group.
+_OF_A_RANK = re.compile(r"(LOCAL_|GROUP_|ROLE_)?(RANK|WORLD_SIZE)|MASTER_(ADDR|PORT)|TORCHELASTIC_\w+")
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,10 @@ class Server:
         return "\n".join([*(line[:400] for line in errors[-6:] or lines[-12:]), f"Its log is {kept.name}."])
 
 
+def _inherited() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not _OF_A_RANK.fullmatch(name)} | ENVIRONMENT
+
+
 @contextmanager
 def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]) -> Iterator[Server]:
     """Starts what `plan` makes of a private folder, without waiting for it to be ready."""
@@ -98,7 +105,7 @@ def start(name: str, plan: Callable[[Path], Launch], environment: dict[str, str]
         with log.open("wb") as output:
             process = subprocess.Popen(
                 [*PYTHON, "caspo.engines.keeper", *PYTHON, *launch.command, "--config", str(config)],
-                env=os.environ | ENVIRONMENT | toolchain_environment(Path(private)) | launch.environment | environment,
+                env=_inherited() | toolchain_environment(Path(private)) | launch.environment | environment,
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,

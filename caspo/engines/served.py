@@ -231,7 +231,10 @@ def resolved(settings: EngineSettings) -> EngineSettings:
 
 
 def share_devices(settings: EngineSettings) -> list[dict[str, str]]:
-    """Each replica's environment, which gives it `tensor_parallel` GPUs of its own."""
+    """Each replica's environment, which gives it `tensor_parallel` GPUs of its own.
+
+    They start at the GPU that this process uses, so a training rank's server is on that rank's.
+    """
     if settings.device != "cuda":
         return [{}] * settings.data_parallel
     import torch
@@ -242,4 +245,5 @@ def share_devices(settings: EngineSettings) -> list[dict[str, str]]:
         raise CaspoError(f"tensor_parallel × data_parallel needs {needed} GPUs and there are {found}. Lower them.")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     devices = visible.split(",") if visible else [str(index) for index in range(found)]
+    devices = devices[torch.cuda.current_device() if torch.cuda.is_initialized() else 0 :]
     return [{"CUDA_VISIBLE_DEVICES": ",".join(devices[first : first + width])} for first in range(0, needed, width)]

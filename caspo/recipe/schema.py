@@ -115,6 +115,7 @@ class TrainSettings(Settings):
     dpo_weight: NonNegativeFloat = 0.03
     nll_weight: NonNegativeFloat = 1.0
     kl_weight: NonNegativeFloat = 0.0  # for the online baselines
+    engine_sampling: bool = optional(True)  # the online baselines sample through an engine, where one has room
     # Pairs per update over all ranks; for the online baselines, solutions.
     batch_size: PositiveInt | Literal["auto"] = "auto"
     replay: NonNegativeInt = 1  # earlier rounds whose pairs are trained on again, with forks or rejection sampling

@@ -11,6 +11,8 @@ from caspo.training.packing import BESIDE_A_LONG_PAIR
 GB = 1e9
 OVERHEAD = 4 * GB  # CUDA context, communication buffers, one chunk of logits, and fragmentation
 HOST_OVERHEAD = 1.5 * GB  # without a GPU: the libraries, and one chunk of logits
+SLEEPING_SERVER = 2 * GB  # its CUDA context and graphs
+SERVER_WORK = 2 * GB  # the activations and logits of one that is awake
 GATHERED_PARAMETERS = 1e9  # those that ZeRO-3 keeps whole at a time, by DeepSpeed's default
 
 
@@ -72,6 +74,7 @@ class Sampling:
     solutions: int  # that one rank samples at once
     reference: bool
     value_model: bool
+    engine_width: int = 0  # the bytes of a number in the engine that samples; 0 if the trained model does
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Sampling":
@@ -137,12 +140,26 @@ class Demand:
             needed += self._width * whole_layers * 3 * shape.hidden * shape.all_inner
         return needed
 
+    def _cached_numbers(self, sampling: Sampling) -> int:
+        return 2 * self.shape.layers * self.shape.key_width * sampling.solutions * self.longest
+
+    def engine_bytes(self, sampling: Sampling) -> float:
+        """What the engine takes when it wakes to sample."""
+        numbers = self.shape.parameters + self._cached_numbers(sampling)
+        return sampling.engine_width * numbers + (SERVER_WORK if self.on_gpu else 0)
+
     def _while_online(self, layout: Layout, sampling: Sampling) -> float:
         """Sampling, the value model's update and the policy's take turns, so the largest of them counts."""
-        shape, whole = self.shape, self._width * self.shape.parameters
-        cache = self._held_width(layout.zero) * 2 * shape.layers * shape.key_width * sampling.solutions * self.longest
-        turns = [self._activations(layout), cache + (whole if layout.zero == 3 else 0)]
+        width = self._held_width(layout.zero)
+        gathered = width * self.shape.parameters if layout.zero == 3 else 0
+        turns = [self._activations(layout)]
         held = self._weights(layout.zero) if sampling.reference and not self.lora else 0
+        if sampling.engine_width:
+            merged = width * self.shape.parameters if self.lora else 0  # while the weights are written for the engine
+            turns += [gathered + merged, self.engine_bytes(sampling)]
+            held += SLEEPING_SERVER if self.on_gpu else 0
+        else:
+            turns.append(gathered + width * self._cached_numbers(sampling))
         if sampling.value_model:
             held += self._weights(zero=0) + self._optimizer(zero=0)
             turns.append(self._activations(Layout(0, False, layout.pack_tokens)))

@@ -2,6 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -14,19 +17,23 @@ from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
 
 from caspo.core.errors import CaspoError
 from caspo.core.plugins import load_object
+from caspo.core.progress import say
 from caspo.core.records import Problem
 from caspo.core.seeds import derive_seed
+from caspo.engines.factory import engine_beside_training
 from caspo.grading.problems import is_well_formed
 from caspo.inference.policy import is_right, solution_text
 from caspo.models.codec import Codec, model_config
 from caspo.models.prompting import prompt_of
 from caspo.recipe import automatic
 from caspo.recipe.methods import OnlineMethod
-from caspo.recipe.schema import Recipe
+from caspo.recipe.schema import Recipe, TrainSettings
 from caspo.training.checkpoints import Checkpoints
+from caspo.training.engine_sampling import EngineSampler, engine_sampler
 from caspo.training.memory import Sampling
 from caspo.training.ppo import PpoTrainer
-from caspo.training.ranks import gather
+from caspo.training.ranks import gather, rank, rank_device
+from caspo.training.room import room_for_an_engine
 from caspo.training.with_trl import Entry, TrlTraining
 
 Algorithm = tuple[Any, Any]  # makes TRL's config, and makes its trainer
@@ -93,6 +100,27 @@ def _require_numbers(layer: Any, inputs: Any, logits: Tensor) -> None:
         raise CaspoError("The model's outputs are not finite, so no model was saved. Lower the learning rate.")
 
 
+@contextmanager
+def _way_to_sample(
+    codec: Codec, recipe: Recipe, settings: TrainSettings, longest: int
+) -> Iterator[tuple[Sampling, EngineSampler | None]]:
+    """What sampling holds in memory, and the engine's sampler. Without one, TRL calls transformers' `generate`."""
+    plain, device = Sampling.of(recipe), rank_device(settings.device).type
+    reason = "no server that can sleep is installed beside the trainer"
+    if settings.engine_sampling and (engine := engine_beside_training(recipe.engine, codec, device)):
+        sampling = replace(plain, engine_width=2 if engine.dtype.endswith("16") else 4)
+        if room := room_for_an_engine(codec.folder, settings, longest, sampling):
+            context = min(engine.context_length or longest, longest)
+            sized = engine.model_copy(update={"context_length": context, "max_in_flight": sampling.solutions})
+            with engine_sampler(codec, sized, room) as sampler:
+                yield sampling, sampler
+            return
+        reason = "an engine may not fit beside the trainer"
+    if settings.engine_sampling and rank() == 0:
+        say(f"Sampling with transformers' generate, which is slower: {reason}.")
+    yield plain, None
+
+
 def train_online(
     start: Path, problems: list[Problem], recipe: Recipe, round_: int, checkpoints: Checkpoints, out: Path
 ) -> dict[str, Any]:
@@ -106,7 +134,7 @@ def train_online(
     batches = math.ceil(len(grader.usable) / each)
     # TRL would drop a last batch that is not full, so the first problems fill it.
     rows = Dataset.from_dict({"prompt": list(map(str, islice(cycle(grader.usable), batches * each)))})
-    longest = max(len(grader.prompt_ids[number]) for number in grader.usable)
+    longest = max(len(grader.prompt_ids[number]) for number in grader.usable) + sampling.max_tokens
     make_config, make_trainer = load_object(_method(recipe).algorithm)(start, recipe)
 
     def build(model: Any, arguments: dict[str, Any], lora: Any) -> Any:
@@ -130,15 +158,17 @@ def train_online(
             model, grader.rewards, config, train_dataset=rows, processing_class=codec.tokenizer, peft_config=lora
         )
         trainer._tokenize_prompts = grader.tokenize
+        if sampler:
+            sampler.take_over(trainer)
         return trainer
 
     def spent(log: list[Entry]) -> bool:
         return sum(entry["generated_tokens"] for entry in log) >= (recipe.round_budget or math.inf)
 
     seed = derive_seed(recipe.seed, "train", round_) % 2**31
-    training = TrlTraining(start, settings, seed, checkpoints, Sampling.of(recipe))
-    updates = batches * settings.epochs
-    log = training.run(build, batch_size, longest + sampling.max_tokens, updates, out, grader.figures, spent)
+    with _way_to_sample(codec, recipe, checkpoints.resumable(settings), longest) as (held, sampler):
+        training = TrlTraining(start, settings, seed, checkpoints, held)
+        log = training.run(build, batch_size, longest, batches * settings.epochs, out, grader.figures, spent)
     return {
         "sampled_accuracy": fmean(entry["sampled_accuracy"] for entry in log),
         "generated_tokens": int(sum(entry["generated_tokens"] for entry in log)),

@@ -20,11 +20,14 @@ def rank() -> int:
     return dist.get_rank() if dist.is_initialized() else 0
 
 
-def rank_device(name: str) -> torch.device:
+def local_rank() -> int:
     """torchrun numbers each node's ranks from 0."""
+    return int(os.environ["LOCAL_RANK"]) if dist.is_torchelastic_launched() else 0
+
+
+def rank_device(name: str) -> torch.device:
     device = pick_device(name)
-    number = int(os.environ["LOCAL_RANK"]) if dist.is_torchelastic_launched() else 0
-    return torch.device("cuda", number) if device.type == "cuda" else device
+    return torch.device("cuda", local_rank()) if device.type == "cuda" else device
 
 
 def gather(value: Value) -> list[Value]:

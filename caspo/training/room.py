@@ -11,7 +11,7 @@ from caspo.models.devices import total_host_memory
 from caspo.models.loading import class_and_config
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
-from caspo.training.layout import choose_layout, layouts
+from caspo.training.layout import ROOM, choose_layout, layouts
 from caspo.training.memory import GB, Demand, Layout, Sampling, Shape
 from caspo.training.ranks import gather, rank, rank_device
 from caspo.training.weights import compute_dtype
@@ -25,20 +25,39 @@ def rank_memory(device: torch.device, settings: TrainSettings) -> float:
     return total_host_memory() / (settings.ranks // settings.nodes)
 
 
-def agreed_layout(start: Path, settings: TrainSettings, longest: int, sampling: Sampling | None = None) -> Layout:
-    """Every rank calls this before it loads the model. The one with the least memory decides for all."""
+def _can_recompute(start: Path) -> bool:
+    return bool(class_and_config(start)[0].supports_gradient_checkpointing)
+
+
+def _demand(start: Path, settings: TrainSettings, longest: int, sampling: Sampling | None) -> Demand | None:
+    """None if nothing is known of the model's needs."""
     require_trainable(start)
     device, config = rank_device(settings.device), model_config(start)
-    on_gpu = device.type == "cuda"
-    can_recompute = class_and_config(start)[0].supports_gradient_checkpointing
-    allowed = layouts(settings, on_gpu, can_recompute)
     try:
         shape = Shape.of(config)
-    except KeyError:  # nothing is known of its needs
-        return allowed[0]
+    except KeyError:
+        return None
     if compute_dtype(settings, device) == torch.float32:
         settings = settings.model_copy(update={"precision": "fp32"})
-    demand = Demand(shape, settings, automatic.lora(settings, config), longest, on_gpu, sampling)
+    return Demand(shape, settings, automatic.lora(settings, config), longest, device.type == "cuda", sampling)
+
+
+def room_for_an_engine(start: Path, settings: TrainSettings, longest: int, sampling: Sampling) -> float | None:
+    """Its bytes, if some layout leaves so many on every rank. All call this before they load the model."""
+    if not (demand := _demand(start, settings, longest, sampling)):
+        return None
+    memory = min(gather(rank_memory(rank_device(settings.device), settings)))
+    fits = demand.bytes(choose_layout(demand, memory, _can_recompute(start))) <= ROOM * memory
+    return demand.engine_bytes(sampling) if fits else None
+
+
+def agreed_layout(start: Path, settings: TrainSettings, longest: int, sampling: Sampling | None = None) -> Layout:
+    """Every rank calls this before it loads the model. The one with the least memory decides for all."""
+    demand, device = _demand(start, settings, longest, sampling), rank_device(settings.device)
+    on_gpu, can_recompute = device.type == "cuda", _can_recompute(start)
+    allowed = layouts(settings, on_gpu, can_recompute)
+    if not demand:
+        return allowed[0]
     own = rank_memory(device, settings)
     memory, layout = min(gather((own, choose_layout(demand, own, can_recompute))), key=lambda each: each[0])
     if rank() == 0 and len(allowed) > 1 and (on_gpu or layout != allowed[0]):

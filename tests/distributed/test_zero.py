@@ -9,6 +9,7 @@ from safetensors.torch import load_file
 from caspo.runs.run import Run
 from tests.families import make_family
 from tests.loop import sets
+from tests.online import assert_samples_from_the_latest_weights
 from tests.tiny import make_model
 from tests.train_stage import COMMON, column, logits, ready_to_train, trained, weights
 
@@ -92,6 +93,10 @@ def test_an_online_baseline_runs_on_two_ranks(tmp_path, caspo, loop_recipe):
     assert status == 0, error
     log = Run.open(str(tmp_path)).store.require("round-1/train").stats["log"]
     assert len(log) == 2 and all(8 * 8 < entry["generated_tokens"] <= 16 * 8 for entry in log)
+
+
+def test_each_ranks_engine_has_the_weights_that_the_first_wrote(tmp_path, model):
+    assert_samples_from_the_latest_weights(model, tmp_path, "train.ranks=2", "train.lora.rank=4")
 
 
 def test_the_whole_loop_runs_with_two_ranks_the_warm_up_included(tmp_path, caspo, loop_recipe):

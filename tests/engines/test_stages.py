@@ -24,6 +24,7 @@ from caspo.store.artifacts import Store
 from tests.engines.reference import assert_exact, logprobs_of
 from tests.engines.servers import Opened, sleeping
 from tests.engines.tiny import make_model
+from tests.online import assert_samples_from_the_latest_weights
 
 
 def assignments(settings):
@@ -121,6 +122,14 @@ def test_a_model_saved_by_two_zero_3_ranks_is_the_same_in_sglang(tmp_path, setti
     assert_exact(codec.folder, request, completion)
     with pytest.raises(AssertionError):  # it is the trained weights that were saved
         assert_exact(start, request, completion)
+
+
+@pytest.mark.only("sglang", "vllm")
+def test_an_online_baseline_samples_on_a_server_that_its_rank_starts_once(tmp_path, settings, capfd):
+    start, engine = make_model(tmp_path / "start", tied=True), assignments({"engine": sleeping(settings).model_dump()})
+    assert_samples_from_the_latest_weights(start, tmp_path, "train.zero=2", *engine)
+    said = capfd.readouterr().err
+    assert said.count("Starting ") == 1 and "Waking" not in said and "anew" not in said
 
 
 def test_forks_take_the_runner_up_of_a_plain_forward_pass(tmp_path, settings):

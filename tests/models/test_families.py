@@ -15,12 +15,12 @@ from caspo.recipe.engine import EngineSettings
 from caspo.recipe.load import load_recipe
 from caspo.store.artifacts import Store
 from caspo.training.checkpoints import Checkpoints, State
-from caspo.training.online import train_online
 from caspo.training.scoring import TreeScorer
 from caspo.training.sft import IGNORED, example, warm_up
 from caspo.training.trainer import Trainer
 from tests.embedded import assert_exact, generate, mixed_requests
 from tests.families import FAMILIES, FAST, make_family
+from tests.online import assert_samples_from_the_latest_weights
 from tests.tiny import plain_logprobs, plain_model, random_pairs
 from tests.train_stage import COMMON, PAIRS, trained
 
@@ -120,11 +120,8 @@ def test_a_family_answers_and_trains_as_its_own_forward_pass_does(family, tmp_pa
 )
 def test_the_online_baselines_run_on_either_path(family, method, lora, tmp_path):
     start = make_family(tmp_path / "start", family)
-    recipe = recipe_with(
-        f"method={method}", f"train.lora={lora}", "train.batch_size=4", "generate.samples=2", "generate.max_tokens=4"
-    )
-    stats = train_online(start, PROBLEMS, recipe, 1, checkpoints_in(tmp_path, recipe), tmp_path / "saved")
-    assert len(stats["log"]) == 1 and stats["generated_tokens"] >= 4
+    varied = "generate.temperatures=4"  # some of these random models would repeat one token
+    assert_samples_from_the_latest_weights(start, tmp_path, f"method={method}", f"train.lora={lora}", varied)
     assert type(plain_model(tmp_path / "saved", "float32")) is type(plain_model(start, "float32"))
 
 

@@ -45,16 +45,19 @@ def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, cas
     assert "labels no steps" in caspo("export", warmed)[2]
 
 
-@pytest.mark.parametrize("method", ["grpo", "pure-vr", "simple-rl-zero", "ppo"])
-def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, run_method, warmed, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "engine"), [("grpo", True), ("grpo", False), ("pure-vr", True), ("simple-rl-zero", True), ("ppo", True)]
+)
+def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, engine, run_method, warmed, monkeypatch):
     """The tiny model is seldom right, so here it is right whenever it starts by adding."""
     monkeypatch.setattr(
         "caspo.training.online.is_right", lambda codec, _, prompt, ids, data: "+" in codec.decode(ids)[:5]
     )
-    run, summary = run_method(method, "data.per_round=31", "train.batch_size=32", "train.learning_rate=1e-3")
+    updates = ["data.per_round=63", "train.batch_size=32", "train.learning_rate=1e-3"]
+    run, summary = run_method(method, *updates, f"train.engine_sampling={engine}")
     log = run.store.require("round-1/train").stats["log"]
     shares = [entry["sampled_accuracy"] for entry in log]
-    assert len(log) == 8 and fmean(shares[-3:]) > fmean(shares[:2]) + 0.15
+    assert len(log) == 16 and fmean(shares[-3:]) > max(fmean(shares[:2]) + 0.15, 0.8)  # 0.54 if nothing is learnt
     assert summary["trained_tokens"] > summary["generated_tokens"] == sum(each["generated_tokens"] for each in log)
     assert sorted(path.name for path in (warmed / "round-1").iterdir() if path.name != "evaluate") == [
         "train",
