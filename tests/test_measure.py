@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from caspo.engines.measure import measure
+from caspo.engines.measure import _on_accelerator, _on_host, measure
 
 
 def random_logits(dtype=torch.float32, rows=5, vocabulary=997):
@@ -26,6 +26,16 @@ def test_it_equals_the_definition_and_leaves_the_logits_alone(dtype):
         assert torch.equal(exact.log_prob(runner_up), exact.log_prob(order[:, other_rank]))
         assert torch.allclose(runner_up_logprob.double(), exact.log_prob(runner_up), atol=2e-4)
     assert torch.equal(logits, before)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_cpu_measures_what_an_accelerator_does_also_with_masked_and_certain_tokens(dtype):
+    torch.manual_seed(0)
+    logits = (torch.randn(6, 5000) * torch.tensor([[0.0], [1], [3], [3], [10], [300]]) + 20).to(dtype)
+    logits[3, 100:] = -torch.inf
+    for chosen in (logits.argmax(dim=1), torch.full([6], 200)):
+        found, expected = ((each.entropy, *each.of(chosen)) for each in (_on_host(logits), _on_accelerator(logits)))
+        torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
 
 
 def test_a_sampler_may_overwrite_the_logits_afterwards():

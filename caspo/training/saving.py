@@ -18,7 +18,7 @@ def save_model(start: Path, weights: dict[str, Tensor], settings: TrainSettings,
 
     It is saved in float32, since half precision would round a round's updates away.
     """
-    if not all(weight.isfinite().all() for weight in weights.values()):
+    if not all(extreme.isfinite() for weight in weights.values() for extreme in weight.aminmax()):
         raise CaspoError(
             "The last update left weights that are not finite, so none were saved. Lower the learning rate."
         )

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 import torch
 
+from caspo.core.errors import CaspoError
 from caspo.engines.embedded import EmbeddedEngine, batch, engine, measuring, runner
 from caspo.engines.embedded.own_runner import OwnRunner
 from caspo.engines.embedded.runner import Runner
@@ -100,16 +101,6 @@ def test_tokens_are_drawn_from_the_tempered_nucleus(top_p, expected):
     assert {token: count / 300 for token, count in counts.items()} == pytest.approx(
         dict(enumerate(expected, 1)), abs=0.005
     )
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_a_cpu_measures_what_an_accelerator_does_also_with_masked_and_certain_tokens(dtype):
-    torch.manual_seed(0)
-    logits = (torch.randn(6, 5000) * torch.tensor([[0.0], [1], [3], [3], [10], [300]]) + 20).to(dtype)
-    logits[3, 100:] = -torch.inf
-    for chosen in (logits.argmax(dim=1), torch.full([6], 200)):
-        found, expected = measuring._on_host(logits, chosen), measuring._on_accelerator(logits, chosen)
-        torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
 
 
 def test_logits_that_are_drawn_from_in_blocks_give_the_same_traces(tiny_codec, monkeypatch):
@@ -212,9 +203,28 @@ def test_states_are_shown_and_a_probe_is_read_for_generated_and_given_tokens(eit
         states = body(torch.tensor([prompt + trace.token_ids])).last_hidden_state[0, 2:-1]
     for found in (trace, running.score(prompt, trace.token_ids)):
         torch.testing.assert_close(torch.stack(found.scores), states, atol=1e-3, rtol=0)
+    running = EmbeddedEngine(either_codec, EngineSettings(device="cpu"))
     running._batch.probe = basis[:, 0]
     scores = asyncio.run(running.generate(Request(prompt, 5))).trace.scores
     assert scores == pytest.approx(states[:, 0].tolist(), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes", "shortcut"),
+    [("llama", {}, True), ("granite", {"logits_scaling": 2.0}, False), ("phi", {}, False)],  # phi has a bias
+)
+def test_states_follow_the_logits_whatever_comes_after_the_output_layer(kind, changes, shortcut, tmp_path):
+    running = EmbeddedEngine(Codec(make_model(tmp_path, kind, **changes)), EngineSettings(device="cpu"))
+    running.show_states()
+    assert running._batch._shortcut.is_exact == shortcut
+    requests = [Request(prompt, 4, 1.0, seed=seed) for prompt in ([9, 10], [11]) for seed in (0, 0, 1)]
+
+    async def together():
+        return await asyncio.gather(*map(running.generate, requests))
+
+    for request, completion in zip(requests, asyncio.run(together()), strict=True):
+        read = running.score(request.prompt_ids, completion.trace.token_ids)
+        torch.testing.assert_close(completion.trace.scores, read.scores, atol=1e-3, rtol=0)
 
 
 @pytest.mark.parametrize("top_p", [1, 0.9])

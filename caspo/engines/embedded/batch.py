@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor
 from caspo.core.records import Finish, Trace
 from caspo.engines.embedded.measuring import traces_of
 from caspo.engines.embedded.sampling import draw
-from caspo.engines.probe import load_probe
+from caspo.engines.probe import load_probe, scores_of
 from caspo.engines.protocol import Request
 from caspo.models.codec import Codec
 
@@ -76,16 +76,29 @@ class Batch(ABC):
             with torch.inference_mode():
                 self._release(sequence)
 
-    def _extend(self, running: list[Sequence], logits: Tensor) -> None:
-        """Gives each sequence a token, from its row of the logits."""
-        fitting_a_probe = self.probe is not None and self.probe.dim() > 1  # each block would read the whole basis
-        size = max(HOST_LOGITS_AT_ONCE // logits.shape[1], 1) if logits.is_cpu and not fitting_a_probe else len(running)
-        for first in range(0, len(running), size):
-            self._extend_block(running[first : first + size], logits[first : first + size].float())
+    def show_states(self, basis: Tensor) -> None:
+        """From now on a trace's scores are the logits times `basis`."""
+        self.probe = basis
 
-    def _extend_block(self, running: list[Sequence], logits: Tensor) -> None:
+    def _states(self, logits: Tensor) -> Tensor | None:
+        """For a whole pass at once, since each block would read all of the basis."""
+        return scores_of(logits, self.probe) if self.probe is not None and self.probe.dim() > 1 else None
+
+    def _extend(self, running: list[Sequence], logits: Tensor, rows: list[int]) -> None:
+        """Gives each sequence a token, from its row of the logits."""
+        states = self._states(logits)
+        size = max(HOST_LOGITS_AT_ONCE // logits.shape[1], 1) if logits.is_cpu else len(running)
+        for first in range(0, len(running), size):
+            own = torch.tensor(rows[first : first + size], device=logits.device)
+            block = logits.index_select(0, own).float()
+            self._extend_block(running[first : first + size], block, None if states is None else states[own])
+
+    def _extend_block(self, running: list[Sequence], logits: Tensor, states: Tensor | None) -> None:
         chosen = draw(logits, [each.request for each in running], [each.random.random() for each in running])
-        drawn = traces_of(logits, chosen, self.probe)
+        if states is None:
+            drawn = traces_of(logits, chosen, self.probe)
+        else:
+            drawn = replace(traces_of(logits, chosen), scores=list(states.cpu()))
         for index, sequence in enumerate(running):
             for name, column in vars(sequence.trace).items():
                 column += getattr(drawn, name)[index : index + 1]

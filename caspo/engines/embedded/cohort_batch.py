@@ -63,7 +63,7 @@ class CohortBatch(Batch):
         unread = [each for each in self.running if len(each.tokens) == length and each not in cached]
         results += [self._prefill(unread)] if unread else []
         moving += unread
-        self._extend(moving, torch.cat([logits for logits, _ in results]))
+        self._extend(moving, torch.cat([logits for logits, _ in results]), list(range(len(moving))))
         if (cache := joined([cache for _, cache in results])) is not None:
             self.cohorts.append(Cohort(moving, cache))
         self._keep([each for each in self.running if not each.finish])

@@ -73,8 +73,8 @@ class EmbeddedEngine:
 
     def show_states(self) -> Tensor:
         """From now on a trace's scores are hidden states, to fit a probe to. Returns the basis that gives them."""
-        self._batch.probe = state_basis(self._batch.runner.output_weight)
-        return self._batch.probe
+        self._batch.show_states(basis := state_basis(self._batch.runner.output_weight))
+        return basis
 
     def score(self, prompt_ids: list[int], token_ids: list[int]) -> Trace:
         """The trace that generating these tokens would have left."""

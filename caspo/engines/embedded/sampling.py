@@ -3,12 +3,8 @@
 import torch
 from torch import Tensor
 
+from caspo.engines.measure import likeliest
 from caspo.engines.protocol import Request
-
-
-def likeliest(scores: Tensor) -> Tensor:
-    """The first largest in each row of float32 scores. On a CPU, NumPy finds it ten times as fast as torch."""
-    return torch.from_numpy(scores.numpy().argmax(axis=1)) if scores.is_cpu else scores.argmax(dim=1)
 
 
 def _sampled(logits: Tensor, temperature: float, top_p: float, uniforms: list[float]) -> Tensor:

@@ -3,8 +3,10 @@
 A sequence has a list of pages: its token at position p is in slot p % PAGE of page p // PAGE of that list.
 """
 
+import math
 from collections import Counter
 
+import numpy
 import torch
 from torch import Tensor
 
@@ -27,24 +29,34 @@ class Table:
         self._layer_count, self.heads, self.width = shape
         self.device, self._dtype = device, dtype
         self.bytes_per_page = 2 * shape.numel() * PAGE * dtype.itemsize
+        self.layers = [self._new_layer(0) for _ in range(self._layer_count)]
         self.clear()
 
     def clear(self) -> None:
-        """Hands all memory back."""
+        """Its memory is kept, as the system takes longer to hand out fresh memory than it takes to fill it."""
         self.size = 0  # in pages
         self.free: Pages = []
         self._holders: Counter[int] = Counter()
-        self.layers = [self._new_layer(0) for _ in range(self._layer_count)]
 
     def _new_layer(self, size: int) -> Layer:
-        keys, values = torch.empty(2, size, self.heads, PAGE, self.width, device=self.device, dtype=self._dtype)
-        return keys.view(size, self.heads, self.width, PAGE).mT if keys.is_cpu else keys, values
+        shape = 2, size, self.heads, PAGE, self.width
+        if self.device.type != "cpu":
+            keys, values = torch.empty(shape, device=self.device, dtype=self._dtype)
+            return keys, values
+        # NumPy asks Linux for huge pages, which are handed out seven times as fast.
+        raw = torch.from_numpy(numpy.empty(math.prod(shape), f"i{self._dtype.itemsize}"))
+        keys, values = raw.view(self._dtype).view(shape)
+        return keys.view(size, self.heads, self.width, PAGE).mT, values
+
+    def reserve(self, size: int) -> None:
+        """Room for so many pages. A layer at a time, so that there are never two whole tables."""
+        for index, (keys, values) in enumerate(self.layers):
+            if size > len(keys):
+                self.layers[index] = new_keys, new_values = self._new_layer(size)
+                new_keys[: self.size], new_values[: self.size] = keys[: self.size], values[: self.size]
 
     def grow(self, size: int) -> None:
-        """A layer at a time, so that there are never two whole tables."""
-        for index, (keys, values) in enumerate(self.layers):
-            self.layers[index] = new_keys, new_values = self._new_layer(size)
-            new_keys[: self.size], new_values[: self.size] = keys, values
+        self.reserve(size)
         self.free[:0] = reversed(range(self.size, size))
         self.size = size
 

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from torch import Tensor
+
 from caspo.engines.embedded.batch import PREFILL_TOKENS, Batch, Sequence
 from caspo.engines.embedded.prefix_cache import PrefixCache
 from caspo.engines.embedded.runner import Runner
+from caspo.engines.embedded.states import StateShortcut
 from caspo.engines.embedded.table import PAGE, Pages, pages_for
 from caspo.method.prefixes import common_length
 from caspo.models.codec import Codec
@@ -48,6 +51,16 @@ class TableBatch(Batch):
         self.table, self.max_pages = runner.table, max(max_bytes // runner.table.bytes_per_page, 1)
         self.cache = PrefixCache(self.table)
         self.rows: list[Row] = []  # oldest first
+        self._shortcut: StateShortcut | None = None
+        if runner.device.type == "cpu":  # where memory is taken only once it is written to
+            self.table.reserve(self.max_pages)
+
+    def show_states(self, basis: Tensor) -> None:
+        super().show_states(basis)
+        self._shortcut = StateShortcut(self.runner, basis)
+
+    def _states(self, logits: Tensor) -> Tensor | None:
+        return self._shortcut.of_last_pass() if self._shortcut and self._shortcut.is_exact else super()._states(logits)
 
     def clear(self) -> None:
         self.table.clear()
@@ -71,9 +84,7 @@ class TableBatch(Batch):
             [row.tokens[-1] for row in rows], [len(row.tokens) - 1 for row in rows], [row.pages for row in rows]
         )
         running = [sequence for row in rows for sequence in row.sequences]
-        if len(running) > len(rows):
-            logits = logits[[index for index, row in enumerate(rows) for _ in row.sequences]]
-        self._extend(running, logits)
+        self._extend(running, logits, [index for index, row in enumerate(rows) for _ in row.sequences])
         for row in reversed(rows):
             going = [each for each in row.sequences if not each.finish]
             self._keep(row, [each for each in going if each.tokens[-1] == going[0].tokens[-1]])

@@ -1,0 +1,32 @@
+"""The states that a probe is fitted to are the logits times a basis, which costs as much as the output layer does.
+
+Where the logits are simply that layer's output, its input gives the same states for almost nothing.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from caspo.engines.embedded.runner import Runner
+from caspo.models.basis import ROWS_AT_ONCE
+
+
+class StateShortcut:
+    def __init__(self, runner: Runner, basis: Tensor) -> None:
+        self._inputs = torch.empty(0)
+        layer = runner.model.get_output_embeddings()
+        layer.register_forward_pre_hook(self._keep_inputs)
+        logits = runner.logits([1, 2, 3], 3)
+        with torch.inference_mode():
+            unscaled = torch.equal(layer(self._inputs)[0].float(), logits.float())
+        self.is_exact = unscaled and layer.bias is None
+        parts = zip(runner.output_weight.split(ROWS_AT_ONCE), basis.split(ROWS_AT_ONCE), strict=True)
+        self._layer_times_basis = sum(rows.float().T @ part.float() for rows, part in parts)
+
+    def _keep_inputs(self, layer: Any, arguments: tuple[Tensor, ...]) -> None:
+        self._inputs = arguments[0]
+
+    def of_last_pass(self) -> Tensor:
+        """[rows, width], in the order of its logits."""
+        return self._inputs[0].float() @ self._layer_times_basis
