@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -27,8 +27,8 @@ from caspo.recipe.schema import Recipe
 from caspo.stages.checks import check_plugins
 from caspo.stages.model_checks import check_judge, check_policy
 from caspo.stages.prepare import HELD_OUT, check_worked_solutions
-from caspo.training.layout import choose_layout
-from caspo.training.memory import GB, Demand, Sampling, Shape
+from caspo.training.layout import choose_layout, fits
+from caspo.training.memory import GB, SLEEPING_SERVER, Demand, Sampling, Shape
 
 PLUGINS = "critic and strategies"  # the name of their check
 MEASURED_PROMPTS = 2000  # from each set
@@ -70,6 +70,10 @@ def _token_counts(folder: Path, texts: list[str]) -> list[int]:
 def _context(folder: Path, engine: EngineSettings) -> int:
     own = context_length(folder)
     return min(engine.context_length or own, own)
+
+
+def _starts_a_server(engine: EngineSettings) -> bool:
+    return not engine.url and engine_kind(engine) != "transformers"
 
 
 class Doctor:
@@ -160,7 +164,7 @@ class Doctor:
             tests=self.test_sizes,
             prompt=fmean(self._lengths(folder, train)),
             worked_solution=fmean(_token_counts(folder, solutions)) if solutions else None,
-            recomputed=choose_layout(self._demand(folder, shape), self.gpu_bytes or PLANNED_GPU_BYTES).recompute,
+            recomputed=choose_layout(self._demand(folder, shape), self._room_to_train).recompute,
         )
 
     def critic_context(self, own: OwnModel) -> str:
@@ -174,8 +178,23 @@ class Doctor:
     def _demand(self, folder: Path, shape: Shape) -> Demand:
         """For the longest solutions that the recipe allows. Training itself goes by those that it is given."""
         recipe, train = self.recipe, self.recipe.train
-        lora, sampling = automatic.lora(train, model_config(folder)), Sampling.of(recipe) if recipe.online else None
-        return Demand(shape, train, lora, train.max_length or recipe.generate.max_tokens, sampling=sampling)
+        lora, longest = automatic.lora(train, model_config(folder)), train.max_length or recipe.generate.max_tokens
+        if not recipe.online:
+            return Demand(shape, train, lora, longest)
+        plain = Demand(shape, train, lora, longest, sampling=Sampling.of(recipe))
+        beside = replace(plain, sampling=Sampling.of(recipe).through(recipe.engine))
+        wanted = train.engine_sampling and _starts_a_server(recipe.engine)
+        return beside if wanted and fits(beside, self._room_to_train) else plain
+
+    @property
+    def _asleep(self) -> float:
+        """What the policy's server and a judge's keep of a GPU while training has it."""
+        engines = [self.recipe.engine, *([self.own_model.engine] if self.own_model else [])]
+        return SLEEPING_SERVER * sum(map(_starts_a_server, engines))
+
+    @property
+    def _room_to_train(self) -> float:
+        return (self.gpu_bytes or PLANNED_GPU_BYTES) - self._asleep
 
     def memory(self, model: str, engine: EngineSettings | None) -> str:
         """Of the engine, or with none, of training."""
@@ -188,8 +207,9 @@ class Doctor:
             needed, how, remedy = serving_bytes(shape, engine, _context(folder, engine)), "", "Raise tensor_parallel."
         else:
             demand = self._demand(folder, shape)
-            layout = choose_layout(demand, self.gpu_bytes or 0)
-            needed, how = demand.bytes(layout), f", with {layout}" if self.gpu_bytes else " at the least"
+            layout = choose_layout(demand, self._room_to_train if self.gpu_bytes else 0)
+            needed = demand.bytes(layout) + self._asleep
+            how = f", with {layout}" if self.gpu_bytes else " at the least"
             remedy = "Leave those three at auto, or try more train.ranks, train.offload or train.lora."
         size = f"{shape.parameters / 1e9:.1f} billion parameters"
         estimate = f"about {needed / GB:.0f} GB per GPU for {size}{how} (an estimate)"

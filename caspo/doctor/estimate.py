@@ -18,6 +18,7 @@ SOLUTION_TOKENS = 300  # where the data has no worked solutions to measure
 STEPS = 7  # of a solution
 SOLUTIONS_WITH_FORKS = 2.5  # what a problem's greedy solution and its forks cost together, in solutions
 WITH_ALTERNATIVES = 1.25  # half of the steps get one, which is half a step long
+LONGEST_SOLUTION = 2.5  # of those for one update, in mean solutions
 PATH_SHARE = 0.4  # of a solution, for each path of a search; they share their beginnings
 
 
@@ -77,6 +78,17 @@ class Estimate:
         seconds = (speed.prefill_seconds(problems * prompt) + decoding) / self._decoders + self.device.start_seconds
         return Cost(work, times * tokens, 0, times * seconds)
 
+    def _sampling_online(self, problems: float, solution: float) -> Cost:
+        """Each update waits for the engines to take its weights, and then for its longest solution."""
+        recipe, speed, prompt = self.recipe, self._speed, self.load.prompt
+        solutions = problems * recipe.generate.samples
+        batch = automatic.solutions_per_update(recipe.train, recipe.generate.samples)
+        steps = min(LONGEST_SOLUTION * solution, recipe.generate.max_tokens)
+        running = batch / self._trainers * solution / steps
+        each = speed.reload_seconds() + steps * speed.step_seconds(running, prompt + solution / 2)
+        seconds = solutions / batch * each + speed.prefill_seconds(problems * prompt) / self._trainers
+        return Cost("generate", solutions * solution, 0, seconds + recipe.rounds * self.device.start_seconds)
+
     def _training(self, work: str, tokens: float, updates: float, reference: bool, stages: int) -> Cost:
         seconds = self._speed.training_seconds(tokens, reference, self.load.recomputed)
         waiting = updates * self._speed.exchange_seconds(self.recipe.train.nodes) + stages * self.device.start_seconds
@@ -99,7 +111,10 @@ class Estimate:
         problems: float = min(recipe.data.per_round or self.load.train, self.load.train)
         if recipe.round_budget:
             problems = min(problems, recipe.round_budget / each)
-        yield self._generating("generate", problems, problems * each, rounds)
+        if recipe.online:
+            yield self._sampling_online(rounds * recipe.train.epochs * problems, solution)
+        else:
+            yield self._generating("generate", problems, problems * each, rounds)
         if recipe.reviews_samples and (replies := self._critic_tokens(solution)):
             yield self._generating("critique", problems * samples, problems * samples * replies, rounds)
         # Forks and pairs of whole solutions train on about one solution a problem; the other methods on every sample.

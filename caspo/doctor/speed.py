@@ -16,6 +16,7 @@ class Device:
 # 312 TFLOP/s in bfloat16 and 2.0 TB/s at its peak. The shares of those that are reached are assumed.
 A800 = Device("A100 or A800 GPUs", 0.5 * 312e12, 0.35 * 312e12, 0.7 * 2.0e12, start_seconds=180)
 NETWORK = 25e9  # bytes a second between a node and the others, which is 200 Gb/s
+RELOAD = 1e9  # bytes of weights a second that reach an engine from the trainer, through a file
 # From a measurement, which includes its memory traffic: one Zen 5 core decodes 240 tokens a second of
 # SmolLM2-360M in bfloat16.
 _CORE_FLOPS = 240 * 2 * 362e6
@@ -47,6 +48,9 @@ class Speed:
     def training_seconds(self, tokens: float, reference: bool, recomputed: bool) -> float:
         """`reference` and `recomputed` each add a forward pass."""
         return (6 + 2 * reference + 2 * recomputed) * self.parameters * tokens / self.device.training_flops
+
+    def reload_seconds(self) -> float:
+        return 2 * self.parameters / RELOAD
 
     def exchange_seconds(self, nodes: int) -> float:
         """For one update, a node sends the others their share of its gradient, and gets theirs of the new weights."""

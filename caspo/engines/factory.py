@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from caspo.engines.served import Dialect
 
 
+def _is_installed(kind: str) -> bool:
+    return bool(importlib.util.find_spec(kind))
+
+
 def engine_kind(settings: EngineSettings, role: Literal["policy", "judge"] = "policy") -> str:
     """`auto` is SGLang for the policy and vLLM for the judge on a GPU, or the other if only that is installed."""
     if settings.kind != "auto":
@@ -25,7 +29,7 @@ def engine_kind(settings: EngineSettings, role: Literal["policy", "judge"] = "po
     if settings.url:
         return preferred[0]
     gpu = settings.device in ("auto", "cuda") and shutil.which("nvidia-smi")
-    return next((kind for kind in preferred if gpu and importlib.util.find_spec(kind)), "transformers")
+    return next((kind for kind in preferred if gpu and _is_installed(kind)), "transformers")
 
 
 def repeats_exactly(settings: EngineSettings) -> bool:
@@ -58,7 +62,7 @@ def engine_beside_training(settings: EngineSettings, codec: Codec, device: str) 
     from caspo.engines.served import resolved
 
     kind, own = engine_kind(settings), settings.on_one_device().model_copy(update={"device": device, "url": None})
-    if kind != "transformers" and device != "mps" and not settings.url and importlib.util.find_spec(kind):
+    if kind != "transformers" and device != "mps" and not settings.url and _is_installed(kind):
         server = resolved(own.model_copy(update={"kind": kind}))
         if can_sleep(_dialect(kind), server, codec):
             return server

@@ -31,3 +31,7 @@ def choose_layout(demand: Demand, memory: float, can_recompute: bool = True) -> 
     allowed = layouts(demand.settings, demand.on_gpu, can_recompute)
     fitting = (each for each in allowed if demand.bytes(each) <= ROOM * memory)
     return next(fitting, min(allowed, key=demand.bytes))
+
+
+def fits(demand: Demand, memory: float, can_recompute: bool = True) -> bool:
+    return demand.bytes(choose_layout(demand, memory, can_recompute)) <= ROOM * memory

@@ -1,10 +1,11 @@
 """An estimate of the memory that one rank needs, from a model's configuration alone. The doctor uses it too."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from caspo.recipe import automatic
 from caspo.recipe.automatic import experts
+from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import LoraSettings, Recipe, TrainSettings
 from caspo.training.packing import BESIDE_A_LONG_PAIR
 
@@ -80,6 +81,11 @@ class Sampling:
     def of(cls, recipe: Recipe) -> "Sampling":
         solutions = automatic.solutions_per_update(recipe.train, recipe.generate.samples) // recipe.train.ranks
         return cls(solutions, reference=bool(recipe.train.kl_weight), value_model=recipe.method == "ppo")
+
+    def through(self, engine: EngineSettings) -> "Sampling":
+        """A dtype of `auto` is taken for float32 on a CPU, and else for bf16."""
+        wide = engine.dtype == "float32" or (engine.dtype, engine.device) == ("auto", "cpu")
+        return replace(self, engine_width=4 if wide else 2)
 
 
 @dataclass(frozen=True)

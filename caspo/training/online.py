@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -108,7 +107,7 @@ def _way_to_sample(
     plain, device = Sampling.of(recipe), rank_device(settings.device).type
     reason = "no server that can sleep is installed beside the trainer"
     if settings.engine_sampling and (engine := engine_beside_training(recipe.engine, codec, device)):
-        sampling = replace(plain, engine_width=2 if engine.dtype.endswith("16") else 4)
+        sampling = plain.through(engine)
         if room := room_for_an_engine(codec.folder, settings, longest, sampling):
             context = min(engine.context_length or longest, longest)
             sized = engine.model_copy(update={"context_length": context, "max_in_flight": sampling.solutions})

@@ -11,7 +11,7 @@ from caspo.models.devices import total_host_memory
 from caspo.models.loading import class_and_config
 from caspo.recipe import automatic
 from caspo.recipe.schema import TrainSettings
-from caspo.training.layout import ROOM, choose_layout, layouts
+from caspo.training.layout import choose_layout, fits, layouts
 from caspo.training.memory import GB, Demand, Layout, Sampling, Shape
 from caspo.training.ranks import gather, rank, rank_device
 from caspo.training.weights import compute_dtype
@@ -47,8 +47,7 @@ def room_for_an_engine(start: Path, settings: TrainSettings, longest: int, sampl
     if not (demand := _demand(start, settings, longest, sampling)):
         return None
     memory = min(gather(rank_memory(rank_device(settings.device), settings)))
-    fits = demand.bytes(choose_layout(demand, memory, _can_recompute(start))) <= ROOM * memory
-    return demand.engine_bytes(sampling) if fits else None
+    return demand.engine_bytes(sampling) if fits(demand, memory, _can_recompute(start)) else None
 
 
 def agreed_layout(start: Path, settings: TrainSettings, longest: int, sampling: Sampling | None = None) -> Layout:

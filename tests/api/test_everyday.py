@@ -111,6 +111,15 @@ def test_training_on_two_nodes_pays_for_the_network_at_each_update():
     assert seconds(2) - seconds(1) == pytest.approx(20 * 2 * shape.parameters / NETWORK)
 
 
+def test_an_online_baseline_pays_for_a_copy_of_the_weights_with_each_update():
+    def seconds(batch):
+        recipe = load_recipe("qwen2.5-math-7b", ["method=grpo", "rounds=1", f"train.batch_size={batch}"])
+        costs = Estimate(recipe, Workload(Shape.of(QWEN_7B), 1024, 1, {}, 50, 80), A800).costs()
+        return next(each.seconds for each in costs if each.work == "generate")
+
+    assert seconds(64) - seconds(128) > 64 * 15  # so many more updates, with 15 GB each
+
+
 def test_the_estimate_follows_the_counts_the_method_and_the_measured_speed():
     def generated(*overrides):
         load = Workload(Shape.of(QWEN_7B), 1000, 100, {"a": 10}, prompt=50, worked_solution=80)

@@ -82,6 +82,14 @@ def test_doctor_passes_a_sound_recipe_and_names_each_fault(tiny_model, caspo):
     assert "Mend: context, engine memory, training memory, judge." in error
 
 
+def test_doctor_counts_a_sleeping_server_against_training(tiny_model):
+    def gigabytes(kind):
+        checks = recipe_checks(load_recipe("smoke", [f"model={tiny_model}", f"engine.kind={kind}"]))
+        return int(next(each.detail for each in checks if each.name == "training memory").split()[1])
+
+    assert gigabytes("sglang") == gigabytes("transformers") + 2
+
+
 def test_doctor_minds_the_judges_context(tiny_model):
     recipe = load_recipe("smoke", [f"model={tiny_model}", "critic.kind=judge", f"critic.judge.model={tiny_model}"])
     assert [check.name for check in recipe_checks(recipe) if not check.ok] == ["judge context"]

@@ -1,5 +1,7 @@
 """The estimate of training's memory, and what is chosen by it."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 from hypothesis import given, settings
@@ -9,10 +11,11 @@ from caspo.core.errors import CaspoError
 from caspo.models import devices
 from caspo.models.codec import model_config
 from caspo.recipe import automatic
+from caspo.recipe.engine import EngineSettings
 from caspo.recipe.load import load_recipe
 from caspo.recipe.schema import LoraSettings, TrainSettings
 from caspo.training import room
-from caspo.training.layout import ROOM, choose_layout, layouts
+from caspo.training.layout import ROOM, choose_layout, fits, layouts
 from caspo.training.memory import GB, OVERHEAD, Demand, Layout, Sampling, Shape
 from caspo.training.packing import pack
 from caspo.training.scoring import TreeScorer
@@ -109,6 +112,17 @@ def test_an_online_baselines_reference_and_value_model_count():
     grpo = needed("method=grpo")
     assert needed("method=grpo", "train.kl_weight=0.1") - grpo == pytest.approx(2 * SHAPE.parameters)
     assert needed("method=ppo") - grpo >= 16 * SHAPE.parameters
+
+
+def test_an_engine_has_room_beside_a_7b_model_on_80_gb_but_not_beside_its_adapter_on_24():
+    def with_and_without(gib, *overrides):
+        plain = demand_of("qwen2.5-math-7b", "method=grpo", *overrides)
+        beside = replace(plain, sampling=plain.sampling.through(EngineSettings()))
+        assert beside.engine_bytes(beside.sampling) > 2 * SHAPE.parameters
+        return fits(beside, gib * GIB), fits(plain, gib * GIB)
+
+    assert with_and_without(80) == (True, True)
+    assert with_and_without(24, "train.ranks=1", "train.lora=auto", "train.batch_size=8") == (False, True)
 
 
 def kept_bytes(folder, train, held, packed):
