@@ -1,4 +1,4 @@
-# All five images; images/build makes them. LIBRARIES names the stage below that an image is built on.
+# All the images; images/build makes them. LIBRARIES names the stage below that an image is built on.
 ARG LIBRARIES=core
 ARG CPU_BASE=docker.io/library/python:3.11.14-slim-bookworm
 # This base has no CUDA. Each image gets it, with nvcc where it is needed, from NVIDIA's wheels in the version that its
@@ -46,6 +46,11 @@ RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requi
 
 FROM cuda AS deepspeed
 COPY images/requirements/deepspeed.txt /opt/requirements.txt
+RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
+
+# For the online baselines, which sample with SGLang as they train.
+FROM sglang AS online
+COPY images/requirements/gpu.txt /opt/requirements.txt
 RUN --mount=type=secret,id=pip install-packages --compile-bytecode -r /opt/requirements.txt
 
 FROM ${LIBRARIES}

@@ -20,12 +20,14 @@ from caspo.doctor.install import check_compilers, needs
 from caspo.engines.toolchain import toolchain_environment
 
 TRAINING = ["deepspeed", "peft", "caspo.training.trainer", "caspo.training.with_trl"]
+SGLANG = ["sglang.srt.entrypoints.http_server", "flashinfer", "caspo.engines.sglang"]
 MODULES = {
     "core": ["caspo.cli.app"],
     "transformers": ["caspo.engines.embedded", "caspo.serving.app"],
     "trl": TRAINING,
     "deepspeed": [*TRAINING, "triton"],
-    "sglang": ["sglang.srt.entrypoints.http_server", "flashinfer", "caspo.engines.sglang", "caspo.serving.app"],
+    "sglang": [*SGLANG, "caspo.serving.app"],
+    "online": [*SGLANG, *TRAINING, "caspo.training.online"],
     "vllm": ["vllm.entrypoints.cli.serve", "flashinfer", "caspo.engines.vllm"],
 }
 
@@ -78,8 +80,9 @@ def stand_in_for_the_driver(folder: Path) -> None:
 
 
 def main(libraries: str, scratch: Path) -> None:
-    is_hooked = {"sglang": sglang_is_hooked, "vllm": vllm_is_hooked}.get(libraries)
-    if libraries in ("sglang", "vllm", "deepspeed"):
+    engine = "sglang" if libraries == "online" else libraries
+    is_hooked = {"sglang": sglang_is_hooked, "vllm": vllm_is_hooked}.get(engine)
+    if engine in ("sglang", "vllm", "deepspeed"):
         check_pins()
     if is_hooked:
         if not find_library("cuda"):
@@ -91,8 +94,8 @@ def main(libraries: str, scratch: Path) -> None:
     print(f"As user {os.getuid()}, imported {', '.join(MODULES[libraries])}")
     if is_hooked:
         if not is_hooked():
-            sys.exit(f"{libraries} did not load CASPO's entropy plugin.")
-        print(f"{libraries} {version(libraries)} loaded the entropy plugin")
+            sys.exit(f"{engine} did not load CASPO's entropy plugin.")
+        print(f"{engine} {version(engine)} loaded the entropy plugin")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from caspo.core.progress import map_concurrently, progress
 from caspo.core.records import Problem, Trace
 from caspo.engines.embedded import serve
 from caspo.engines.factory import engine_kind
+from caspo.engines.keeping import make_room
 from caspo.engines.protocol import CountingEngine
 from caspo.inference.policy import Policy, Solver, has_ended, open_policy
 from caspo.method.fitted import step_figures
@@ -62,6 +63,7 @@ def _solver(policy: Policy, problem: Problem) -> Solver:
 
 
 async def _in_one_pass(codec: Codec, recipe: Recipe, problems: Sequence[Problem], title: str) -> Explored:
+    make_room()
     async with serve(codec, recipe.engine) as engine:
         basis, counted = engine.show_states(), CountingEngine(engine)
         policy = Policy(counted, codec, recipe)
@@ -83,6 +85,7 @@ async def _in_two_passes(model: str, recipe: Recipe, problems: Sequence[Problem]
             return await _paths(solver), solver.generated_tokens
 
         written = await map_concurrently(work, problems, recipe.engine.capacity, title)
+    make_room()
     async with serve(policy.codec, recipe.engine.on_one_device()) as engine:
         basis, found = engine.show_states(), []
         with progress(f"{title}, states", len(problems)) as advance:

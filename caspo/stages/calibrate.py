@@ -5,8 +5,6 @@ import time
 from caspo.calibration.plan import calibrated_strategies, fitting_problems, in_words
 from caspo.core.progress import say
 from caspo.core.running import run_coroutine
-from caspo.engines.factory import engine_kind
-from caspo.engines.keeping import make_room, resting_after_use
 from caspo.inference.abstaining import answering_settings
 from caspo.models.calibration import CALIBRATION, Calibration, Validated, read_calibration
 from caspo.models.folders import model_calibration
@@ -23,10 +21,7 @@ def _fit(run: Run, model: Artifact, job: Job) -> None:
     from caspo.calibration.exploring import explore
 
     problems = fitting_problems(run.problems("train"), run.recipe)
-    # Hidden states come from an embedded engine that `explore` loads: after a server has written, or in its place.
-    if engine_kind(run.recipe.engine) == "transformers":
-        make_room()
-    with job.drafting() as draft, resting_after_use():
+    with job.drafting() as draft:
         explored = run_coroutine(explore(model.uri, run.recipe, problems, job.path))
         draft.stats = {"problems": len(problems), "generated_tokens": explored.generated_tokens}
         if reason := why_it_cannot_be_fitted(explored):
