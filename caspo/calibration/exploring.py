@@ -13,16 +13,15 @@ from torch import Tensor
 from caspo.calibration.fitting import Example
 from caspo.core.progress import map_concurrently, progress
 from caspo.core.records import Problem, Trace
-from caspo.engines.embedded import serve
-from caspo.engines.factory import engine_kind
-from caspo.engines.keeping import make_room
+from caspo.engines.embedded import EmbeddedEngine, serve
+from caspo.engines.factory import engine_kind, open_engine
+from caspo.engines.keeping import codec_of, make_room
 from caspo.engines.protocol import CountingEngine
 from caspo.inference.policy import Policy, Solver, has_ended, open_policy
 from caspo.method.fitted import step_figures
 from caspo.method.forks import Graded, mend
 from caspo.method.path import wording
 from caspo.models.codec import Codec
-from caspo.models.folders import model_folder
 from caspo.recipe.schema import Recipe
 
 
@@ -63,8 +62,8 @@ def _solver(policy: Policy, problem: Problem) -> Solver:
 
 
 async def _in_one_pass(codec: Codec, recipe: Recipe, problems: Sequence[Problem], title: str) -> Explored:
-    make_room()
-    async with serve(codec, recipe.engine) as engine:
+    async with open_engine(codec, recipe.engine) as engine:
+        assert isinstance(engine, EmbeddedEngine)
         basis, counted = engine.show_states(), CountingEngine(engine)
         policy = Policy(counted, codec, recipe)
 
@@ -98,7 +97,7 @@ async def _in_two_passes(model: str, recipe: Recipe, problems: Sequence[Problem]
 
 async def explore(model: str, recipe: Recipe, problems: Sequence[Problem], title: str) -> Explored:
     if engine_kind(recipe.engine) == "transformers":
-        explored = await _in_one_pass(Codec(model_folder(model)), recipe, problems, title)
+        explored = await _in_one_pass(codec_of(model), recipe, problems, title)
     else:
         explored = await _in_two_passes(model, recipe, problems, title)
     return replace(explored, problems=[examples for examples in explored.problems if examples])

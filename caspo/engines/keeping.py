@@ -13,19 +13,13 @@ from typing import TYPE_CHECKING, Protocol
 
 from caspo.core.running import run_coroutine
 from caspo.engines.protocol import Engine
-from caspo.models.calibration import Calibration, read_calibration
+from caspo.models.calibration import Calibration
 from caspo.models.codec import Codec
 from caspo.models.folders import model_calibration, model_folder
 from caspo.recipe.engine import EngineSettings
 
 if TYPE_CHECKING:
     from caspo.engines.embedded import EmbeddedEngine
-
-
-def contents_of(codec: Codec) -> object:
-    """What an engine reads as it loads a model. A folder can gain a fitted confidence during a run."""
-    calibration = read_calibration(codec.folder)
-    return codec.folder, calibration and calibration.mark
 
 
 class KeptEngine(Protocol):
@@ -47,18 +41,18 @@ class KeptEmbedded:
     def __init__(self, settings: EngineSettings) -> None:
         self._settings = settings
         self._engine: EmbeddedEngine | None = None
-        self._contents: object = None
+        self._folder: Path | None = None
 
     @asynccontextmanager
     async def open(self, codec: Codec) -> AsyncIterator[Engine]:
         from caspo.engines.embedded import EmbeddedEngine
 
-        if (contents := contents_of(codec)) != self._contents:
+        if codec.folder != self._folder:
             self.end()
         if self._engine:
-            self._engine.start_afresh()  # a cached prefix rounds otherwise, and a resumed run would not have it
+            self._engine.reopen()
         else:
-            self._engine, self._contents = EmbeddedEngine(codec, self._settings), contents
+            self._engine, self._folder = EmbeddedEngine(codec, self._settings), codec.folder
         yield self._engine
 
     async def rest(self) -> None:

@@ -10,10 +10,10 @@ from caspo.core.dotted import flatten
 from caspo.core.errors import CaspoError
 from caspo.core.progress import say
 from caspo.engines import served
-from caspo.engines.keeping import contents_of
 from caspo.engines.process import Server
 from caspo.engines.protocol import Engine
 from caspo.models.architecture import parsed_config, quantisation, stated_config
+from caspo.models.calibration import read_calibration
 from caspo.models.codec import Codec
 from caspo.recipe.engine import EngineSettings
 
@@ -21,6 +21,12 @@ log = logging.getLogger(__name__)
 
 # Saving a trained model rewrites these in its config.json. The precision and the end tokens come from CASPO.
 _REWRITTEN = {"_name_or_path", "transformers_version", "dtype", "use_cache", "eos_token_id", "pad_token_id"}
+
+
+def contents_of(codec: Codec) -> object:
+    """What a server reads as it loads a model. A folder can gain a fitted confidence during a run."""
+    calibration = read_calibration(codec.folder)
+    return codec.folder, calibration and calibration.mark
 
 
 def network_of(codec: Codec) -> object:

@@ -203,7 +203,8 @@ def test_states_are_shown_and_a_probe_is_read_for_generated_and_given_tokens(eit
         states = body(torch.tensor([prompt + trace.token_ids])).last_hidden_state[0, 2:-1]
     for found in (trace, running.score(prompt, trace.token_ids)):
         torch.testing.assert_close(torch.stack(found.scores), states, atol=1e-3, rtol=0)
-    running = EmbeddedEngine(either_codec, EngineSettings(device="cpu"))
+    running.reopen()
+    assert not asyncio.run(running.generate(Request(prompt, 5))).trace.scores
     running._batch.probe = basis[:, 0]
     scores = asyncio.run(running.generate(Request(prompt, 5))).trace.scores
     assert scores == pytest.approx(states[:, 0].tolist(), abs=1e-3)
@@ -216,7 +217,7 @@ def test_states_are_shown_and_a_probe_is_read_for_generated_and_given_tokens(eit
 def test_states_follow_the_logits_whatever_comes_after_the_output_layer(kind, changes, shortcut, tmp_path):
     running = EmbeddedEngine(Codec(make_model(tmp_path, kind, **changes)), EngineSettings(device="cpu"))
     running.show_states()
-    assert running._batch._shortcut.is_exact == shortcut
+    assert bool(running._batch._shortcut) == shortcut
     requests = [Request(prompt, 4, 1.0, seed=seed) for prompt in ([9, 10], [11]) for seed in (0, 0, 1)]
 
     async def together():

@@ -49,8 +49,8 @@ class Batch(ABC):
 
     def __init__(self, runner: Model, codec: Codec, max_sequences: int) -> None:
         self.runner, self.codec, self.max_sequences = runner, codec, max_sequences
-        self.probe, _ = load_probe(codec.folder, runner.device)
         self.waiting: deque[Sequence] = deque()
+        self.show_scores()
 
     @abstractmethod
     def clear(self) -> None:
@@ -76,13 +76,18 @@ class Batch(ABC):
             with torch.inference_mode():
                 self._release(sequence)
 
+    def show_scores(self) -> None:
+        """From now on a trace's scores are those of the probe in the model's folder, if it has one."""
+        self.probe, _ = load_probe(self.codec.folder, self.runner.device)
+        self.basis: Tensor | None = None
+
     def show_states(self, basis: Tensor) -> None:
         """From now on a trace's scores are the logits times `basis`."""
-        self.probe = basis
+        self.basis = basis
 
     def _states(self, logits: Tensor) -> Tensor | None:
         """For a whole pass at once, since each block would read all of the basis."""
-        return scores_of(logits, self.probe) if self.probe is not None and self.probe.dim() > 1 else None
+        return None if self.basis is None else scores_of(logits, self.basis)
 
     def _extend(self, running: list[Sequence], logits: Tensor, rows: list[int]) -> None:
         """Gives each sequence a token, from its row of the logits."""

@@ -71,6 +71,11 @@ class EmbeddedEngine:
     def start_afresh(self) -> None:
         self._batch.clear()
 
+    def reopen(self) -> None:
+        """Makes it answer as a new one would. A cached prefix rounds otherwise, and the folder may have a new probe."""
+        self._batch.clear()
+        self._batch.show_scores()
+
     def show_states(self) -> Tensor:
         """From now on a trace's scores are hidden states, to fit a probe to. Returns the basis that gives them."""
         self._batch.show_states(basis := state_basis(self._batch.runner.output_weight))
@@ -80,9 +85,10 @@ class EmbeddedEngine:
         """The trace that generating these tokens would have left."""
         logits = self._batch.runner.logits(prompt_ids + token_ids[:-1], len(token_ids))
         chosen = torch.tensor(token_ids, device=logits.device)
+        probe = self._batch.probe if self._batch.basis is None else self._batch.basis
         with torch.inference_mode():
             parts = zip(logits.split(SCORED_AT_ONCE), chosen.split(SCORED_AT_ONCE), strict=True)
-            return sum((traces_of(*part, self._batch.probe) for part in parts), Trace())
+            return sum((traces_of(*part, probe) for part in parts), Trace())
 
     async def _run(self) -> None:
         try:

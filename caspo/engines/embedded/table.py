@@ -48,6 +48,10 @@ class Table:
         keys, values = raw.view(self._dtype).view(shape)
         return keys.view(size, self.heads, self.width, PAGE).mT, values
 
+    @property
+    def capacity(self) -> int:
+        return len(self.layers[0][0])
+
     def reserve(self, size: int) -> None:
         """Room for so many pages. A layer at a time, so that there are never two whole tables."""
         for index, (keys, values) in enumerate(self.layers):

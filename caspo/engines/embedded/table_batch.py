@@ -8,7 +8,7 @@ from torch import Tensor
 from caspo.engines.embedded.batch import PREFILL_TOKENS, Batch, Sequence
 from caspo.engines.embedded.prefix_cache import PrefixCache
 from caspo.engines.embedded.runner import Runner
-from caspo.engines.embedded.states import StateShortcut
+from caspo.engines.embedded.states import StateShortcut, state_shortcut
 from caspo.engines.embedded.table import PAGE, Pages, pages_for
 from caspo.method.prefixes import common_length
 from caspo.models.codec import Codec
@@ -17,7 +17,7 @@ WORTH_SHARING = 8  # a sequence waits one prefill for another's prefix if that s
 HEADROOM = 128  # tokens that a row is expected to grow by, when deciding whether another fits
 NEW_WORK_SHARE = 2 / 3  # of the memory; the rest keeps the prefixes that forks and later steps come back to
 FIRST_PAGES = 256  # the table starts with these, and then grows only with the running rows
-SIZE_OVER_RUNNING = 3  # the table's pages for each one of the running rows, as far as memory allows
+SIZE_OVER_RUNNING = 2  # the table's pages for each one of the running rows, as far as memory allows
 
 
 @dataclass(eq=False)
@@ -55,12 +55,13 @@ class TableBatch(Batch):
         if runner.device.type == "cpu":  # where memory is taken only once it is written to
             self.table.reserve(self.max_pages)
 
+    def _states(self, logits: Tensor) -> Tensor | None:
+        shortcut = self._shortcut
+        return shortcut.of_last_pass() if self.basis is not None and shortcut else super()._states(logits)
+
     def show_states(self, basis: Tensor) -> None:
         super().show_states(basis)
-        self._shortcut = StateShortcut(self.runner, basis)
-
-    def _states(self, logits: Tensor) -> Tensor | None:
-        return self._shortcut.of_last_pass() if self._shortcut and self._shortcut.is_exact else super()._states(logits)
+        self._shortcut = self._shortcut or state_shortcut(self.runner, basis)
 
     def clear(self) -> None:
         self.table.clear()
@@ -110,10 +111,11 @@ class TableBatch(Batch):
     def _new_page(self) -> int:
         """The table passes its limit only for a single sequence that is longer than all of it."""
         if not self.table.free:
-            size = self.table.size
             wanted = min(max(SIZE_OVER_RUNNING * len(self._running_pages()), FIRST_PAGES), self.max_pages)
-            if wanted > size:
-                self.table.grow(min(max(wanted, 2 * size), self.max_pages))
+            if wanted > self.table.capacity:
+                self.table.reserve(min(2 * wanted, self.max_pages))
+            if wanted > self.table.size:
+                self.table.grow(wanted)
         while not self.table.free and self.cache:
             self.cache.forget_oldest()
         if not self.table.free:
