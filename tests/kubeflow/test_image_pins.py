@@ -81,7 +81,7 @@ def test_an_engine_has_a_whole_compiler_of_the_cuda_version_that_it_runs_on(name
 
 
 def test_every_stage_of_libraries_is_checked():
-    stages = re.findall(r"^FROM (?:cpu|core|transformers|cuda) AS (\w+)$", DOCKERFILE, re.MULTILINE)
+    stages = re.findall(r"^FROM (?:cpu|core|transformers|cuda|sglang) AS (\w+)$", DOCKERFILE, re.MULTILINE)
     assert sorted(stages) == sorted(check.MODULES)
     assert DOCKERFILE.index("\nUSER ") < DOCKERFILE.index("\nRUN check-image $LIBRARIES")
 
