@@ -9,6 +9,7 @@ generate:
   budget: 120000
 train:
   precision: fp32
+  engine_sampling: false  # the online baselines are TRL as it ships, which at this size is as fast
 calibrate:
   problems: 0  # it does not change greedy accuracy
 evaluate:

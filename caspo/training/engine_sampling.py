@@ -4,7 +4,6 @@ Each rank has an engine of its own, on its own device. It rests while the rank t
 """
 
 import asyncio
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,6 +28,7 @@ from caspo.models.ends import list_ends
 from caspo.recipe.engine import EngineSettings
 from caspo.training.ranks import gather, local_rank, rank
 from caspo.training.snapshots import write_snapshot
+from caspo.training.worker import node_scratch
 
 
 @dataclass
@@ -97,7 +97,7 @@ class EngineSampler:
 @contextmanager
 def engine_sampler(codec: Codec, settings: EngineSettings, gpu_bytes: float) -> Iterator[EngineSampler]:
     """Every rank enters this. A server that it starts ends with the block."""
-    with tempfile.TemporaryDirectory(prefix="caspo-weights-") as own, keeping_engines():
+    with node_scratch() as folder, keeping_engines():
         if local_rank() == 0:
-            copy_companions(codec.folder, Path(own))
-        yield EngineSampler(codec, settings, gpu_bytes, Path(gather(own)[rank() - local_rank()]))
+            copy_companions(codec.folder, folder)
+        yield EngineSampler(codec, settings, gpu_bytes, folder)

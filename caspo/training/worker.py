@@ -5,11 +5,13 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
 import threading
 import time
 import traceback
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,6 +19,8 @@ from caspo.core.errors import CaspoError, CrashError
 from caspo.recipe.schema import TrainSettings
 from caspo.training.endings import RESUME, TERMINATED, asked_to_stop, deferring_sigterm, explaining_a_full_gpu
 from caspo.training.nodes import PATIENCE, POLL_SECONDS
+
+SCRATCH_VARIABLE = "CASPO_NODE_SCRATCH"
 
 
 class Mailbox:
@@ -27,6 +31,7 @@ class Mailbox:
         self.environment, self.call = folder / "environment", folder / "call"  # what to run
         self.stop, self.abort = folder / "stop", folder / "abort"  # orders: save and end, or end at once
         self.stopped, self.error = folder / "stopped", folder / "error"  # how it went
+        self.scratch = folder / "scratch"
 
     def report(self, error: CaspoError) -> None:
         """The first rank to fail has the true cause, so its error stands. A plugin's class may not unpickle."""
@@ -42,6 +47,14 @@ class Mailbox:
         kind, message = pickle.loads(self.error.read_bytes())
         error: CaspoError = kind.__new__(kind, message)  # a subclass's __init__ may take other arguments
         return error
+
+
+@contextmanager
+def node_scratch() -> Iterator[Path]:
+    """An empty folder that this node's ranks share. Their launcher deletes it, since a rank may be ended at once."""
+    given = os.environ.get(SCRATCH_VARIABLE)
+    with nullcontext(given) if given else tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
 
 
 def _follow_orders(mailbox: Mailbox, launcher: int, stop: threading.Event) -> NoReturn:
@@ -122,7 +135,8 @@ def _be_a_rank(mailbox: Mailbox, launcher: int) -> NoReturn:
     that by aborting the process: "terminate called without an active exception".
     """
     os.dup2(2, 1)  # standard output is for results, and DeepSpeed prints to it
-    os.environ.update(json.loads(mailbox.environment.read_text()))
+    os.environ.update(json.loads(mailbox.environment.read_text()) | {SCRATCH_VARIABLE: str(mailbox.scratch)})
+    mailbox.scratch.mkdir(exist_ok=True)
     with deferring_sigterm() as stop:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
         threading.Thread(target=_follow_orders, args=[mailbox, launcher, stop], daemon=True).start()
