@@ -33,7 +33,7 @@ lock: .venv/dev  ## records the versions now in .venv
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
 
 $(BIN)/pip:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "CASPO needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "make needs Python 3.14 or newer: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 .venv/local .venv/dev: .venv/%: pyproject.toml requirements.lock | $(BIN)/pip

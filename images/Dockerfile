@@ -1,9 +1,9 @@
 # All the images; images/build makes them. LIBRARIES names the stage below that an image is built on.
 ARG LIBRARIES=core
-ARG CPU_BASE=docker.io/library/python:3.11.14-slim-bookworm
+ARG CPU_BASE=docker.io/library/python:3.14-slim-bookworm
 # This base has no CUDA. Each image gets it, with nvcc where it is needed, from NVIDIA's wheels in the version that its
-# torch asks for. The lists are for Python 3.11, which is Debian 12's.
-ARG CUDA_BASE=docker.io/library/debian:bookworm-slim
+# torch asks for. It has Python 3.12, the latest for which SGLang and all that it needs are built.
+ARG CUDA_BASE=docker.io/library/ubuntu:24.04
 
 FROM ${CPU_BASE} AS cpu
 RUN python3 -m venv /opt/venv

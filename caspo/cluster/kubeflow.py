@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import kfp_server_api as api
 from urllib3.exceptions import HTTPError
@@ -15,7 +15,6 @@ from urllib3.exceptions import HTTPError
 from caspo.core.errors import CaspoError
 from caspo.core.progress import say
 
-Result = TypeVar("Result")
 ENDED = ("SUCCEEDED", "FAILED", "SKIPPED", "CANCELED")
 POLL_SECONDS = 15
 _PATIENCE = {"_request_timeout": (10, 120)}
@@ -34,7 +33,7 @@ def _pages(fetch: Callable[..., Any], field: str, **query: Any) -> Iterator[Any]
             return
 
 
-def _despite_a_race(look_then_create: Callable[[], Result]) -> Result:
+def _despite_a_race[Result](look_then_create: Callable[[], Result]) -> Result:
     """If another client created it between the look and the creation, a second look finds it."""
     try:
         return look_then_create()

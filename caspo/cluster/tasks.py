@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from caspo.cluster.form import in_the_forms_words
 from caspo.cluster.kube import Kube
@@ -19,11 +18,10 @@ from caspo.core.progress import say
 from caspo.runs.history import stop_reason
 from caspo.stages.sequence import has_work, run_stage
 
-Result = TypeVar("Result")
 OUTAGE_PAUSE_SECONDS = 30
 
 
-def despite_outages(site: Site, action: Callable[[], Result]) -> Result:
+def despite_outages[Result](site: Site, action: Callable[[], Result]) -> Result:
     """KFP does not retry a task that has failed, so the task does that itself."""
     for _ in range(site.retries):
         try:

@@ -5,15 +5,12 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import timedelta
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from caspo.core.lanes import lane_for, stop_sharing_lanes, task_group
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 LOG_EVERY_SECONDS = 30
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
@@ -107,7 +104,7 @@ def progress(title: str, total: int, quiet: bool = False) -> Iterator[Callable[[
     bar.remove_task(task)
 
 
-async def map_concurrently(
+async def map_concurrently[Item, Result](
     work: Callable[[Item], Awaitable[Result]], items: Sequence[Item], limit: int, title: str
 ) -> list[Result]:
     """Results in order. A new item starts as soon as any ends, which keeps an engine's batch full.

@@ -5,9 +5,7 @@ import signal
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
 @contextmanager
@@ -65,7 +63,7 @@ class LoopThread:
             self._loop.run_until_complete(self._loop.shutdown_asyncgens())
             self._loop.close()
 
-    def run(self, work: Coroutine[Any, Any, Result]) -> Result:
+    def run[Result](self, work: Coroutine[Any, Any, Result]) -> Result:
         """Ctrl-C cancels the work, and is raised once that has cleaned up."""
         ended = threading.Event()
 
@@ -91,7 +89,7 @@ class LoopThread:
             self._thread.join()
 
 
-def run_coroutine(work: Coroutine[Any, Any, Result]) -> Result:
+def run_coroutine[Result](work: Coroutine[Any, Any, Result]) -> Result:
     """As `asyncio.run`, which cannot be called while a loop is running."""
     if not _in_a_loop():
         results: list[Result] = []

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from caspo.core.blame import blaming
 from caspo.core.progress import map_concurrently
@@ -23,7 +23,6 @@ from caspo.recipe.engine import EngineSettings
 from caspo.recipe.schema import Recipe
 
 Group = tuple[Problem, list[Solution]]  # all the solutions of one problem
-Resource = TypeVar("Resource")
 
 
 @dataclass
@@ -68,7 +67,7 @@ class Desk(AsyncExitStack):
         """Whether the pairs depend on the label of an unsure step's alternative."""
         return self.recipe.pairs.drop_correct_alternatives and self.recipe.pairs.rejected == "step"
 
-    async def keep_open(
+    async def keep_open[Resource](
         self, opener: Callable[..., AbstractAsyncContextManager[Resource]], *arguments: Hashable
     ) -> Resource:
         """Opens it once for all of the round's shards."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from caspo.data.backslashes import starts_a_command
 from caspo.data.names import ALL, USUAL, plain
@@ -14,7 +14,6 @@ from caspo.data.row import Number, as_text
 from caspo.recipe.data import Columns
 
 Values = dict[str, Any]
-Cell = TypeVar("Cell")
 MISSING: Any = object()  # the row has no such column, which is not the same as an empty cell
 # A number, a question or a sum where a column's name should be.
 _LIKE_A_PROBLEM = re.compile(r"\A[-$\d\s.,/%]+\Z|[?？=\\]|\d ?[+*×] ?\d|(\S+\s+){5}")
@@ -69,7 +68,7 @@ def text_in(values: Values, columns: Columns, field: str) -> str:
     return agreed({column: text_of(value, column) for column, value in cells_of(values, columns, field)}, field) or ""
 
 
-def agreed(cells: dict[str, Cell], field: str) -> Cell | None:
+def agreed[Cell](cells: dict[str, Cell], field: str) -> Cell | None:
     """Columns of equal rank may repeat each other or be empty, but not differ."""
     filled = {column: cell for column, cell in cells.items() if cell}
     if len(set(filled.values())) > 1:

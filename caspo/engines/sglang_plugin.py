@@ -1,4 +1,4 @@
-"""Runs inside SGLang 1.0.1, and adds each generated token's measurements to a reply's `meta_info`.
+"""Runs inside SGLang 1.0.2, and adds each generated token's measurements to a reply's `meta_info`.
 
 `ModelRunner.sample` runs after the forward pass, outside its CUDA graph and on the same stream. Under tensor
 parallelism it gets the gathered logits. Only speculative decoding goes around it.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from caspo.grading.answers import Answer, Approximated, Clock, Group, Named, Numeral, Relation, read_answer
 from caspo.grading.calculus import closed_form, needs_algebra
@@ -15,7 +14,6 @@ from caspo.grading.regions import Region, Span, span
 from caspo.grading.values import constant_ratio, difference, equal, solves
 from caspo.grading.words import same_words
 
-Item = TypeVar("Item")
 _COMMA_NUMBER = re.compile(r"[1-9]\d{0,2}(?:,[1-9]\d\d)+")
 _MONEY = re.compile(r"^(\\\$|€) ?(\d[\d,.]*)$")
 
@@ -219,7 +217,7 @@ def _same_region(gold: Region | None, answer: Region | None) -> bool:
     return _paired(gold.spans, answer.spans, same_span)
 
 
-def _paired(golds: Sequence[Item], answers: Sequence[Item], same: Callable[[Item, Item], bool]) -> bool:
+def _paired[Item](golds: Sequence[Item], answers: Sequence[Item], same: Callable[[Item, Item], bool]) -> bool:
     """Whether each gold has an answer of its own, in any order."""
     if len(golds) != len(answers):
         return False

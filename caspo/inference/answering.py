@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from caspo.core.errors import CaspoError
 from caspo.core.progress import map_concurrently
@@ -19,8 +19,6 @@ from caspo.inference.strategies.strategy import check_strategies
 from caspo.models.folders import model_card, pinned
 from caspo.recipe.load import Override, build_recipe
 from caspo.recipe.schema import Recipe
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -136,7 +134,7 @@ class OpenModel:
     def close(self) -> None:
         self._closer()
 
-    def call(self, work: Callable[[Policy], Awaitable[Result]], overrides: Sequence[Override]) -> Result:
+    def call[Result](self, work: Callable[[Policy], Awaitable[Result]], overrides: Sequence[Override]) -> Result:
         """The overrides hold for this call alone."""
         if not self._closer.alive:
             raise CaspoError("This model has been closed. Load it again.")
@@ -150,7 +148,7 @@ class OpenModel:
 
         return self._loop.run(with_policy())
 
-    async def submit(self, work: Coroutine[Any, Any, Result]) -> Result:
+    async def submit[Result](self, work: Coroutine[Any, Any, Result]) -> Result:
         """For a caller on another loop, which stays free while the engine computes. Cancelling it ends the work."""
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._engine_loop))
 

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import islice
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 from caspo.core.records import Step
-
-Total = TypeVar("Total")
 
 
 def wording(step: Step) -> str:
@@ -77,7 +75,7 @@ class Steps(Sequence[Step]):
             self._record.add(step)
         return self.first(len(self._record.taken))
 
-    def total(self, add: Callable[[Total, Taken], Total], start: Total) -> Total:
+    def total[Total](self, add: Callable[[Total, Taken], Total], start: Total) -> Total:
         """As `functools.reduce`, but each step is added only once, however often the total is asked for."""
         totals: list[Total] = self._record.totals.setdefault(add, [start])
         while len(totals) <= self._length:

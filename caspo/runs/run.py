@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from caspo.core.errors import CaspoError
 from caspo.core.plugins import source_digest
@@ -11,7 +11,6 @@ from caspo.models.folders import model_identity
 from caspo.recipe.schema import Recipe
 from caspo.store.artifacts import Artifact, Job, Store
 
-Item = TypeVar("Item")
 RECIPE_FILE = "recipe.json"
 ROUND_STAGES = ("generate", "critique", "pair", "train", "validate")
 STAGES = ("prepare", "sft", *ROUND_STAGES, "calibrate", "evaluate", "register", "report")
@@ -72,7 +71,7 @@ class Run:
     def my_shards(self) -> list[int]:
         return list(range(self.recipe.shards) if self.only_shards is None else self.only_shards)
 
-    def shard_of(self, items: list[Item], shard: int) -> list[Item]:
+    def shard_of[Item](self, items: list[Item], shard: int) -> list[Item]:
         """Shards are consecutive, so reading them in order gives the same sequence for any number of them."""
         return items[len(items) * shard // self.recipe.shards : len(items) * (shard + 1) // self.recipe.shards]
 
@@ -87,7 +86,7 @@ class Run:
                 )
         return found
 
-    def read_shards(self, path: str, name: str, kind: type[Item]) -> Iterator[Item]:
+    def read_shards[Item](self, path: str, name: str, kind: type[Item]) -> Iterator[Item]:
         return (record for artifact in self.shards(path) for record in artifact.read(name, kind))
 
     def solutions_path(self, round_: int) -> str:

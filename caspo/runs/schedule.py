@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from caspo.core.records import Problem
 from caspo.runs.run import Run
@@ -54,9 +54,6 @@ class Costed(Protocol):
     def generated_tokens(self) -> int: ...
 
 
-Result = TypeVar("Result", bound=Costed)
-
-
 def budget_of_shard(run: Run, round_: int) -> float | None:
     """A round makes up for what the earlier ones spent too much or too little."""
     if not run.recipe.round_budget:
@@ -65,7 +62,7 @@ def budget_of_shard(run: Run, round_: int) -> float | None:
     return (round_ * run.recipe.round_budget - spent) / run.recipe.shards
 
 
-async def within_budget(
+async def within_budget[Result: Costed](
     solve: Callable[[list[Problem]], Awaitable[list[Result]]],
     problems: list[Problem],
     budget: float | None,

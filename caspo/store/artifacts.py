@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -16,7 +16,6 @@ from caspo.core.errors import CaspoError
 from caspo.store.backend import Backend, open_backend
 from caspo.store.manifest import Manifest, UnreadableManifestError, digest_of, file_hash
 
-Record = TypeVar("Record")
 _CHECKPOINT_FOLDER = re.compile(r"[0-9a-f]{12}-zero\d-ranks\d+")  # as training/checkpoints.py names them
 
 CLEANED = ".caspo-cleaned"  # among the files of a model whose weights `caspo clean` has deleted
@@ -87,7 +86,7 @@ class Artifact:
 
         return read_rows(self.fetch([f"{name}.parquet"]) / f"{name}.parquet", columns)
 
-    def read(self, name: str, kind: type[Record]) -> Iterator[Record]:
+    def read[Record](self, name: str, kind: type[Record]) -> Iterator[Record]:
         return map(TypeAdapter(kind).validate_python, self.rows(name))
 
 

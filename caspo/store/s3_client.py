@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import boto3
 from botocore import exceptions as boto
@@ -18,7 +18,6 @@ from urllib3.exceptions import HTTPError
 from caspo.core.errors import CaspoError, CrashError
 from caspo.core.progress import say
 
-Result = TypeVar("Result")
 CONNECTIONS = 10
 PATIENCE_SECONDS = 300
 # An endpoint that has never answered is more often misspelt than restarting.
@@ -95,7 +94,7 @@ class Connection:
             raise CaspoError(f"S3 is not set up: {error}. Check the AWS_ variables and ~/.aws/config.") from error
         self.endpoint = re.sub(r"//[^/@]*@", "//", self.client.meta.endpoint_url)
 
-    def patiently(self, uri: str, action: Callable[[], Result]) -> Result:
+    def patiently[Result](self, uri: str, action: Callable[[], Result]) -> Result:
         """Repeats `action` through an outage. boto3's own retries last seconds, and do not cover a broken body."""
         deadline, pause = None, 0.5
         while True:

@@ -5,15 +5,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 import torch.distributed as dist
 
 from caspo.models.devices import pick_device
 from caspo.store.artifacts import Draft, Job
-
-Value = TypeVar("Value")
 
 
 def rank() -> int:
@@ -30,7 +27,7 @@ def rank_device(name: str) -> torch.device:
     return torch.device("cuda", local_rank()) if device.type == "cuda" else device
 
 
-def gather(value: Value) -> list[Value]:
+def gather[Value](value: Value) -> list[Value]:
     """Every rank's value, on every rank."""
     if not dist.is_initialized():
         return [value]
