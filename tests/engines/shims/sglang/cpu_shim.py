@@ -23,8 +23,11 @@ def lose_weights(_, updater, request):
 
 
 def register():
+    import torch
     from sglang.srt.plugins.hook_registry import HookRegistry, HookType
 
+    # Before it sleeps, SGLang waits for the default device, which a CUDA build of torch always takes for a GPU.
+    torch.get_device_module = lambda device=None: torch.cpu
     HookRegistry.register("sglang.srt.layers.sampler.murmur_hash32", noise_bits, HookType.REPLACE)
     updater = "sglang.srt.managers.scheduler_components.weight_updater.SchedulerWeightUpdaterManager"
     HookRegistry.register(f"{updater}.release_memory_occupation", lose_weights, HookType.AFTER)
