@@ -7,7 +7,12 @@ from statistics import fmean
 import pytest
 
 from caspo.core.records import Pair, Solution
+from caspo.engines.protocol import Request
+from caspo.models.codec import Codec
+from caspo.models.folders import model_folder
+from caspo.models.prompting import prompt_of
 from caspo.runs.run import Run
+from tests.embedded import generate
 from tests.loop import sets
 
 
@@ -45,19 +50,28 @@ def test_dpo_vp_trains_on_whole_solutions_with_no_critic(run_method, warmed, cas
     assert "labels no steps" in caspo("export", warmed)[2]
 
 
+def adds(codec, token_ids):
+    return "+" in codec.decode(token_ids)[:5]
+
+
+def share_that_adds(run, round_):
+    """Of 500 samples of the saved model. An update's own few samples are too noisy to show what it has learnt."""
+    codec, temperature = Codec(model_folder(run.model(round_))), run.recipe.generate.temperature(1)
+    prompts = [prompt_of(codec, run.recipe, problem) for problem in run.problems("train")[:500]]
+    completions = generate(codec, [Request(prompt, 5, temperature, seed=seed) for seed, prompt in enumerate(prompts)])
+    return fmean(adds(codec, each.trace.token_ids) for each in completions)
+
+
 @pytest.mark.parametrize(
     ("method", "engine"), [("grpo", True), ("grpo", False), ("pure-vr", True), ("simple-rl-zero", True), ("ppo", True)]
 )
 def test_an_online_baseline_raises_the_reward_through_the_same_stages(method, engine, run_method, warmed, monkeypatch):
     """The tiny model is seldom right, so here it is right whenever it starts by adding."""
-    monkeypatch.setattr(
-        "caspo.training.online.is_right", lambda codec, _, prompt, ids, data: "+" in codec.decode(ids)[:5]
-    )
+    monkeypatch.setattr("caspo.training.online.is_right", lambda codec, _, prompt, ids, data: adds(codec, ids))
     updates = ["data.per_round=63", "train.batch_size=32", "train.learning_rate=1e-3"]
     run, summary = run_method(method, *updates, f"train.engine_sampling={engine}")
     log = run.store.require("round-1/train").stats["log"]
-    shares = [entry["sampled_accuracy"] for entry in log]
-    assert len(log) == 16 and fmean(shares[-3:]) > max(fmean(shares[:2]) + 0.15, 0.8)  # 0.54 if nothing is learnt
+    assert len(log) == 16 and share_that_adds(run, 1) > share_that_adds(run, 0) + 0.15
     assert summary["trained_tokens"] > summary["generated_tokens"] == sum(each["generated_tokens"] for each in log)
     assert sorted(path.name for path in (warmed / "round-1").iterdir() if path.name != "evaluate") == [
         "train",
