@@ -3,10 +3,14 @@
 import json
 import re
 
+import pytest
+
 from caspo.store.artifacts import Store
 from tests.cluster import kube, mishaps
 from tests.cluster.conftest import NAMESPACE, RECIPE
 from tests.cluster.runs import KfpRun, compiled_with
+
+pytestmark = pytest.mark.long
 
 
 def test_zero_across_two_pods_with_one_drained_gives_the_weights_of_two_ranks_in_one(bench, mlflow):

@@ -94,6 +94,7 @@ def test_two_nodes_of_which_one_is_drained_and_then_killed_end_as_two_ranks_on_o
     assert not run.store.backend.keys("checkpoints")
 
 
+@pytest.mark.long
 def test_ppo_on_two_nodes_of_which_the_first_is_drained_ends_as_on_one(tmp_path, caspo, loop_recipe, on_two_nodes):
     short = ["sft.problems=0", "data.per_round=4", "generate.max_tokens=8", "evaluate.max_tokens=8"]
     overrides = ["method=ppo", "rounds=1", "train.batch_size=16", "train.ranks=2", "train.zero=2", *short]

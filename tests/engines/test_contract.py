@@ -191,6 +191,7 @@ def test_other_clients_of_a_shared_server_get_their_own_logprobs(codec, server, 
 
 
 @SERVED
+@pytest.mark.long
 def test_a_restart_is_waited_out_and_a_missing_plugin_is_loud(codec, server, by_url, monkeypatch):
     monkeypatch.setattr(served, "RETRIES", 300)
     monkeypatch.setattr("caspo.engines.endpoint.LONGEST_DELAY", 2)

@@ -66,6 +66,7 @@ def kept():
 
 
 @SERVED
+@pytest.mark.long
 def test_on_a_cpu_where_sleep_frees_nothing_it_is_ended_to_make_room(models, settings):
     before = descendants()
     with keeping_engines():
@@ -118,6 +119,7 @@ def test_nobody_without_the_key_can_put_it_to_sleep(kept, models, settings):
 
 
 @SERVED
+@pytest.mark.long
 def test_one_that_dies_in_its_sleep_is_started_anew(kept, models, settings, caplog):
     kept(answers, models[0], sleeping(settings))
     kept(make_room)
@@ -128,6 +130,7 @@ def test_one_that_dies_in_its_sleep_is_started_anew(kept, models, settings, capl
 
 
 @SERVED
+@pytest.mark.long
 def test_a_judge_and_the_policy_take_turns_and_neither_starts_again(kept, models, settings):
     kept(answers, models[0], sleeping(settings))
     kept.said.clear()

@@ -46,6 +46,7 @@ def stages(folder, *calls, settings):
 
 
 @pytest.mark.only("sglang")
+@pytest.mark.long
 def test_the_smoke_recipe_completes_with_sglang_generating(tmp_path, settings):
     said = caspo(tmp_path, "run", "smoke", settings={"engine": sleeping(settings).model_dump()})
     assert said.count("Starting SGLang") == 1 and "Waking SGLang" in said
@@ -104,6 +105,7 @@ def test_a_judge_on_vllm_labels_the_steps(tmp_path, settings):
 
 
 @pytest.mark.only("sglang")
+@pytest.mark.long
 def test_a_model_saved_by_two_zero_3_ranks_is_the_same_in_sglang(tmp_path, settings):
     start = make_model(tmp_path / "start")
     recipe = {"model": str(start), "sft.problems": 0, "tracking.enabled": False}
@@ -132,6 +134,7 @@ def test_an_online_baseline_samples_on_a_server_that_its_rank_starts_once(tmp_pa
     assert said.count("Starting ") == 1 and "Waking" not in said and "anew" not in said
 
 
+@pytest.mark.long
 def test_forks_take_the_runner_up_of_a_plain_forward_pass(tmp_path, settings):
     model = make_model(tmp_path / "model", context_length=1024)
     recipe = {"model": str(model), "sft.problems": 0, "tracking.enabled": False, "critic.kind": "forks"}

@@ -18,7 +18,7 @@ METHODS = {
 METHODS["ppo"] = [*METHODS["grpo"], *sets("method=ppo")]  # its value model must resume too
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["caspo", pytest.param("grpo", marks=pytest.mark.long), "ppo"])
 def test_a_run_killed_all_along_its_way_ends_as_an_unbroken_one(method, finished, loop_recipe, tmp_path):
     """Each attempt is killed before one of its changes to the store. A checkpoint is due after every update."""
     (tmp_path / "out").mkdir()
