@@ -4,8 +4,14 @@ Each name is loaded when it is first used, so `import caspo` is quick. None may 
 `report`, `study` or `export`, since importing a subpackage would replace it.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+# torch reads this as it loads. By default its threads spin for milliseconds at each operation, waiting for one another,
+# so that a run is over ten times slower as soon as another program takes one of its cores.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 if TYPE_CHECKING:
     from caspo.api.calibrating import calibrate as calibrate
