@@ -17,7 +17,7 @@ class StateShortcut:
         self.inputs = torch.empty(0)  # of the output layer, in the last pass
         runner.model.get_output_embeddings().register_forward_pre_hook(self._keep_inputs)
         parts = zip(runner.output_weight.split(ROWS_AT_ONCE), basis.split(ROWS_AT_ONCE), strict=True)
-        self._layer_times_basis = sum(rows.float().T @ part.float() for rows, part in parts)
+        self._layer_times_basis = torch.stack([rows.float().T @ part.float() for rows, part in parts]).sum(dim=0)
 
     def _keep_inputs(self, layer: Any, arguments: tuple[Tensor, ...]) -> None:
         self.inputs = arguments[0]
